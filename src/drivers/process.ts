@@ -1,0 +1,55 @@
+import { execa } from 'execa';
+import which from 'which';
+import { BoughError } from '../core/errors.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface RunOptions {
+  /** The whole environment: nothing is inherited from this process. */
+  env: Environment;
+  cwd?: string;
+  input?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface RunResult {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+/** Runs a program to its end. Throws only when it could not start or was cut short. */
+export async function attempt(program: string, args: string[], options: RunOptions): Promise<RunResult> {
+  const timeout = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const result = await execa(program, args, {
+    env: options.env,
+    extendEnv: false,
+    cwd: options.cwd ?? '/',
+    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
+    timeout,
+    cancelSignal: options.signal,
+    reject: false,
+    // A session of its own has no terminal, so nothing can stop to ask for a password.
+    detached: true,
+  });
+  if (result.timedOut) throw new BoughError(`${program} did not finish within ${timeout / 1000} s.`);
+  if (result.exitCode !== undefined) return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr };
+  if (result.code === 'ENOENT' && !findProgram(program, options.env.PATH)) {
+    throw new BoughError(`${program} was not found on PATH; install it and try again.`);
+  }
+  throw new BoughError(`${program} could not run: ${result.originalMessage || result.shortMessage}`);
+}
+
+/** Like `attempt`, but returns the output, and a non-zero exit throws with the program's own words. */
+export async function run(program: string, args: string[], options: RunOptions): Promise<string> {
+  const { exitCode, stdout, stderr } = await attempt(program, args, options);
+  if (exitCode !== 0) throw new BoughError(`${program}: ${stderr.trim() || stdout.trim() || `exit code ${exitCode}`}`);
+  return stdout;
+}
+
+export function findProgram(name: string, path: string | undefined): string | null {
+  return which.sync(name, { path: path || '/usr/bin:/bin', nothrow: true });
+}
