@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { MockApi } from './mock-api.ts';
@@ -23,10 +23,14 @@ export async function installClaude(
 ): Promise<InstalledClaude> {
   const firstRun = {
     hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
     customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
     projects: trusted ? { [repo]: { hasTrustDialogAccepted: true } } : {},
   };
   await writeFile(join(home, '.claude.json'), JSON.stringify(firstRun));
+  // The default, auto mode, relies on a safety check that only the real API can do.
+  await mkdir(join(home, '.claude'));
+  await writeFile(join(home, '.claude/settings.json'), JSON.stringify({ permissions: { defaultMode: 'default' } }));
 
   const socket = join(scratch, 'api');
   const network = await openNetwork(socket);
