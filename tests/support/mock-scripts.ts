@@ -84,11 +84,13 @@ export function isConversation(request: ApiRequest): boolean {
   return Boolean(request.tools?.length);
 }
 
+const MID_TURN = /^The user sent a new message while you were working:\n(.*)\n\nThis is how Claude Code/s;
+
 /** What was said in a message, without the context that Claude Code adds. */
 export function promptsIn({ role, content }: Message): string[] {
   if (role !== 'user') return [];
   const texts = typeof content === 'string' ? [content] : content.flatMap((block) => block.text ?? []);
-  return texts.filter((text) => !text.startsWith('<system-reminder>'));
+  return texts.filter((text) => !text.startsWith('<system-reminder>')).map((text) => MID_TURN.exec(text)?.[1] ?? text);
 }
 
 /** Needs no memory: the replies since the newest prompt say how far its script has come. */

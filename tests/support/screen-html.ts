@@ -129,6 +129,8 @@ function drawLine(character: string): string | undefined {
 }
 
 function drawBlock(character: string): string | undefined {
+  // Claude Code's footer has it, and often only an emoji font does.
+  if (character === '⏸') return rect(1, 5, 2, 9) + rect(5, 5, 2, 9);
   const lower = ('▁▂▃▄▅▆▇'.indexOf(character) + 1) / 8;
   if (lower) return rect(0, HEIGHT * (1 - lower), WIDTH, HEIGHT * lower);
   const left = ('▏▎▍▌▋▊▉'.indexOf(character) + 1) / 8;
