@@ -1,8 +1,9 @@
 import { execa } from 'execa';
 import which from 'which';
+import type { Environment } from '../core/caller.ts';
 import { BoughError } from '../core/errors.ts';
 
-export type Environment = Record<string, string | undefined>;
+export type { Environment };
 
 export interface RunOptions {
   /** The whole environment: nothing is inherited from this process. */

@@ -20,7 +20,7 @@ export interface WorldOptions extends Partial<Size> {
 }
 
 const SYSTEM_PATH = '/usr/bin:/bin';
-const GIT_CONFIG = '[user]\n\tname = Robin\n\temail = robin@example.com\n';
+const GIT_CONFIG = '[user]\n\tname = Test\n\temail = test@example.com\n';
 
 /** One user's machine in a scratch directory: a home, a repo and a tmux server. */
 export class World {

@@ -1,0 +1,86 @@
+import { Argument, InvalidArgumentError, Option, Command as Parser } from 'commander';
+import { currentBuild } from '../core/build.ts';
+import { type Command, type CommandField, flagName, flagsOf } from '../core/operation.ts';
+
+export interface Invocation {
+  command: Command;
+  input: Record<string, unknown>;
+  json: boolean;
+}
+
+const GROUPS: Record<string, string> = {
+  project: 'Add, list, move, archive or forget projects',
+  daemon: 'Start, stop or inspect the background process',
+  init: 'Apply bough to tmux',
+};
+
+/** Turns a command line into an operation and its input. Help and usage errors throw commander's error. */
+export function parseCommandLine(commands: Command[], argv: string[]): Invocation {
+  const program = new Parser('bough')
+    .description('Run many coding agents at once in tmux. With no command: enter tmux, with the sidebar.')
+    .version(currentBuild().version)
+    .enablePositionalOptions()
+    .showHelpAfterError('See --help.')
+    .exitOverride();
+  const visible = commands.filter((command) => !command.hidden);
+  // Declaring every command takes longer than running most, so only help and typos pay for it.
+  const named = visible.filter((command) => command.name.split(' ')[0] === argv[0]);
+  const hasRest = named.some((command) => command.fields.some((field) => field.place === 'rest'));
+  const split = hasRest && argv.includes('--') ? argv.indexOf('--') : argv.length;
+
+  let invocation: Invocation | undefined;
+  for (const command of named.length ? named : visible) {
+    const parser = declare(program, command).action(() => {
+      const { json = false, ...input } = parser.opts();
+      for (const [index, field] of fieldsAt(command, 'positional').entries())
+        input[field.name] = parser.processedArgs[index];
+      for (const field of fieldsAt(command, 'rest')) input[field.name] = argv.slice(split + 1);
+      invocation = { command, input, json };
+    });
+  }
+  program.parse(argv.slice(0, split), { from: 'user' });
+  return invocation as Invocation;
+}
+
+function fieldsAt(command: Command, place: CommandField['place']): CommandField[] {
+  return command.fields.filter((field) => field.place === place);
+}
+
+function declare(program: Parser, command: Command): Parser {
+  const parser = command.name.split(' ').reduce((parent, word) => {
+    const existing = parent.commands.find((child) => child.name() === word);
+    return existing ?? parent.command(word).description(GROUPS[word] ?? '');
+  }, program);
+  parser.description(command.summary);
+  for (const field of fieldsAt(command, 'positional')) {
+    const name = flagName(field.name);
+    parser.addArgument(withValue(new Argument(field.required ? `<${name}>` : `[${name}]`, field.description), field));
+  }
+  for (const field of fieldsAt(command, 'flag')) {
+    for (const flag of flagsOf(field)) {
+      const short = field.short && flag === flagName(field.name) ? `-${field.short}, ` : '';
+      const value = field.type === 'boolean' ? '' : ` <${field.value ?? 'value'}>`;
+      const isOpposite = flag !== flagsOf(field)[0];
+      const option = new Option(
+        `${short}--${flag}${value}`,
+        isOpposite ? `The opposite of --${flagsOf(field)[0]}` : field.description,
+      );
+      parser.addOption(withValue(option.makeOptionMandatory(field.required), field));
+    }
+  }
+  parser.option('--json', 'Print the result as JSON');
+  for (const field of fieldsAt(command, 'rest')) parser.usage(`${parser.usage()} [-- ${flagName(field.name)}...]`);
+  return parser;
+}
+
+function withValue<T extends Option | Argument>(target: T, field: CommandField): T {
+  if (field.choices) target.choices(field.choices);
+  if (field.type === 'number') target.argParser(parseNumber);
+  if (field.type === 'list') target.argParser((value: string, earlier: string[] = []) => [...earlier, value]);
+  return target;
+}
+
+function parseNumber(text: string): number {
+  if (!text.trim() || !Number.isFinite(Number(text))) throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}

@@ -1,0 +1,92 @@
+import type { z } from 'zod';
+import type { Caller } from './caller.ts';
+
+/** One request in flight. */
+export interface Call {
+  caller: Caller;
+  /** Aborted when the caller goes away. */
+  signal: AbortSignal;
+  /** Progress or a warning, shown while the operation runs. */
+  notice(message: string): void;
+  /** Has an interactive caller run a program on its terminal once the operation is done. */
+  handOver(argv: string[]): void;
+}
+
+export interface Terminal {
+  columns: number;
+  color: boolean;
+}
+
+/** What a field holds, for the CLI's parsing and for completions. Set with zod's `.meta()`. */
+export interface FieldHints {
+  /** The placeholder in help, and the list that completes it: task, project, branch, agent, path, text... */
+  value?: string;
+  short?: string;
+  /** Set by clients, and no flag. */
+  hidden?: boolean;
+}
+
+/** A capability, defined once. Commands, help, completions and the reference all derive from it. */
+export interface Operation<Context, Input extends z.ZodObject, Result> {
+  summary: string;
+  input: Input;
+  /** Fields given as bare arguments, in order. The others are flags. */
+  positionals?: (keyof z.input<Input> & string)[];
+  /** The field that takes whatever follows `--`. */
+  rest?: keyof z.input<Input> & string;
+  /** `person` shuts out task agents. `anyone` admits them, to themselves and the tasks they made. */
+  callers: 'person' | 'anyone';
+  /** Changes nothing, so it is safe to repeat when the daemon is replaced mid-request. */
+  readOnly?: boolean;
+  /** For views and stubs: left out of help and completions. */
+  hidden?: boolean;
+  run(context: Context, input: z.output<Input>, call: Call): Result | Promise<Result>;
+  /** What a person sees without `--json`. */
+  text?(result: Result, terminal: Terminal): string;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: a table holds operations of every input and result type
+export type OperationTable<Context> = Record<string, Operation<Context, any, any>>;
+
+export type InputOf<O> = O extends { input: infer Input extends z.ZodType } ? z.input<Input> : never;
+export type ResultOf<O> = O extends { run(...args: never[]): infer Result } ? Awaited<Result> : never;
+
+/** Fixes the context type and leaves input and result to be inferred. */
+export function operationsFor<Context>(): <Input extends z.ZodObject, Result>(
+  operation: Operation<Context, Input, Result>,
+) => Operation<Context, Input, Result> {
+  return (operation) => operation;
+}
+
+/** An operation as plain data: all that the CLI needs, without zod or the handler. */
+export interface Command {
+  name: string;
+  summary: string;
+  runsIn: 'daemon' | 'client';
+  callers: 'person' | 'anyone';
+  readOnly: boolean;
+  hidden: boolean;
+  fields: CommandField[];
+}
+
+export interface CommandField extends FieldHints {
+  name: string;
+  description: string;
+  type: 'string' | 'number' | 'boolean' | 'list';
+  place: 'positional' | 'flag' | 'rest';
+  required: boolean;
+  choices?: string[];
+  /** A boolean with no default: it takes `--x` and `--no-x`. With a default of true, only `--no-x`. */
+  default?: unknown;
+}
+
+export function flagName(field: string): string {
+  return field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+/** The flags that set a field, without their dashes. */
+export function flagsOf(field: CommandField): string[] {
+  const name = flagName(field.name);
+  if (field.type !== 'boolean' || field.default === false) return [name];
+  return field.default === true ? [`no-${name}`] : [name, `no-${name}`];
+}

@@ -1,0 +1,76 @@
+export interface ViewAction {
+  label: string;
+  keys: string[];
+  /** Its word in the footer. Actions without one are only in the help and the palette. */
+  footer?: string;
+}
+
+export const KEY_NAME =
+  /^(ctrl-)?(alt-)?(shift-)?(\S|enter|escape|tab|space|backspace|delete|up|down|left|right|home|end|pageup|pagedown|f\d\d?)$/u;
+
+/** What can be done to the selected task, with its keys in the sidebar and in the picker. */
+const TASK_ACTIONS = {
+  open: { label: 'Jump to it', footer: 'open', sidebar: ['enter', 'o'], picker: ['enter'] },
+  reply: { label: 'Send it a message', footer: 'reply', sidebar: ['r'], picker: ['tab', 'ctrl-r'] },
+  start: { label: 'Start or wake it', sidebar: ['s'], picker: ['alt-s'] },
+  stop: { label: 'Stop its agent', sidebar: ['x'], picker: ['alt-x'] },
+  restart: { label: 'Restart its agent', sidebar: ['R'], picker: ['alt-r'] },
+  rename: { label: 'Rename it', sidebar: ['e'], picker: ['alt-e'] },
+  pin: { label: 'Pin or unpin it', sidebar: ['p'], picker: ['alt-p'] },
+  drawer: { label: 'Open its shell', sidebar: ['`'], picker: ['alt-`'] },
+  remove: { label: 'Remove it', sidebar: ['d'], picker: ['ctrl-x'] },
+};
+
+export type TaskActionName = keyof typeof TASK_ACTIONS;
+
+function taskActions(view: 'sidebar' | 'picker'): Record<TaskActionName, ViewAction> {
+  const entries = Object.entries(TASK_ACTIONS).map(([name, action]) => [
+    name,
+    { label: action.label, keys: action[view], footer: 'footer' in action ? action.footer : undefined },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+const COMMON = {
+  palette: { label: 'Run any action by name', keys: [':', 'f2'] },
+  help: { label: 'Help', keys: ['?', 'f1'], footer: 'help' },
+};
+
+/** Every key inside every view. It feeds dispatch, the footer, help, the palette, remapping and the docs. */
+export const VIEW_KEYS = {
+  sidebar: {
+    ...taskActions('sidebar'),
+    new: { label: 'New task', keys: ['n'], footer: 'new' },
+    next: { label: 'Next that needs me', keys: ['g'] },
+    down: { label: 'Down', keys: ['j', 'down'] },
+    up: { label: 'Up', keys: ['k', 'up'] },
+    first: { label: 'To the top', keys: ['home'] },
+    last: { label: 'To the bottom', keys: ['G', 'end'] },
+    moveDown: { label: 'Move it down', keys: ['J', 'shift-down'] },
+    moveUp: { label: 'Move it up', keys: ['K', 'shift-up'] },
+    fold: { label: 'Fold or unfold project', keys: ['space', 'z'] },
+    close: { label: 'Hide the sidebar', keys: ['q'] },
+    ...COMMON,
+  },
+  picker: {
+    ...taskActions('picker'),
+    new: { label: 'New task, from what is typed', keys: ['ctrl-t'], footer: 'new' },
+    down: { label: 'Down', keys: ['down', 'ctrl-n', 'ctrl-j'] },
+    up: { label: 'Up', keys: ['up', 'ctrl-p', 'ctrl-k'] },
+    previewUp: { label: 'Scroll the preview up', keys: ['shift-up', 'pageup'] },
+    previewDown: { label: 'Scroll the preview down', keys: ['shift-down', 'pagedown'] },
+    close: { label: 'Close', keys: ['escape', 'ctrl-c'], footer: 'close' },
+    ...COMMON,
+  },
+  new: {
+    start: { label: 'Start the task', keys: ['enter'], footer: 'start' },
+    newline: { label: 'New line', keys: ['ctrl-j', 'shift-enter', 'alt-enter'], footer: 'new line' },
+    nextField: { label: 'Next field', keys: ['tab'], footer: 'options' },
+    previousField: { label: 'Previous field', keys: ['shift-tab'] },
+    backlog: { label: 'Put it in the backlog', keys: ['ctrl-s'] },
+    close: { label: 'Close, keeping the prompt', keys: ['escape', 'ctrl-c'], footer: 'close' },
+    ...COMMON,
+  },
+} satisfies Record<string, Record<string, ViewAction>>;
+
+export type ViewName = keyof typeof VIEW_KEYS;

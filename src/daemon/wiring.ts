@@ -1,0 +1,88 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { watch } from 'chokidar';
+import { KeyedQueue, Signal } from '../core/async.ts';
+import { withoutLocalVariables } from '../core/caller.ts';
+import type { Log } from '../core/log.ts';
+import type { Paths } from '../core/paths.ts';
+import { configDirectory } from '../drivers/agents/claude/sessions.ts';
+import { MIGRATIONS } from '../drivers/db/migrations.ts';
+import { openDatabase } from '../drivers/db/sqlite.ts';
+import { Table } from '../drivers/db/table.ts';
+import { Values } from '../drivers/db/values.ts';
+import { Git } from '../drivers/git/git.ts';
+import { receive } from '../features/activity/reports.ts';
+import { SessionFiles } from '../features/activity/session-files.ts';
+import { Sessions } from '../features/activity/sessions.ts';
+import { Tracker } from '../features/activity/tracker.ts';
+import type { App } from '../features/app.ts';
+import { followOutcomes } from '../features/notifications/follow.ts';
+import { Settings } from '../features/settings/settings.ts';
+import { followTasks } from '../features/tasks/follow.ts';
+import { directoryOf, type Task } from '../features/tasks/task.ts';
+import { followWindows } from '../features/windows/follow.ts';
+import { Servers } from '../features/windows/servers.ts';
+import { ChangeCounter } from '../features/workspace/change-counter.ts';
+import { drainSpool } from './spool.ts';
+
+export function createApp(paths: Paths, log: Log): { app: App; close: () => void } {
+  const db = openDatabase(paths.database, MIGRATIONS);
+  const env = withoutLocalVariables(process.env);
+  const changed = new Signal();
+  const tasks = new Table<Task>(db, 'tasks', () => changed.emit());
+  const servers = new Servers(new Values(db, 'tmux program'), paths.stubs, log);
+  let isDraining = false;
+
+  const app: App = {
+    paths,
+    log,
+    env,
+    changed,
+    tasks,
+    servers,
+    settings: new Settings(paths.configFile, new Values(db, 'last good config')),
+    projects: new Table(db, 'projects', () => changed.emit()),
+    prompts: new Values(db, 'prompt'),
+    drafts: new Values(db, 'draft'),
+    tracker: new Tracker(tasks, (task) => servers.isWatched(servers.agentPane(task))),
+    sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
+    sessions: new Sessions(() => app),
+    changeCounter: new ChangeCounter(
+      tasks,
+      (task) => new Git(directoryOf(app, task), { ...env, PATH: task.searchPath }),
+    ),
+    taskQueue: new KeyedQueue(),
+    projectQueue: new KeyedQueue(),
+    drainSpool() {
+      // Applying an event can ask for the spool to be drained.
+      if (isDraining) return;
+      isDraining = true;
+      try {
+        drainSpool(paths.spool, log, (entry) => receive(app, entry));
+      } finally {
+        isDraining = false;
+      }
+    },
+    background: (what, work) => void work.catch((error) => log.error(what, error)),
+    transaction: (writes) => db.transaction(writes)(),
+  };
+  return { app, close: () => db.close() };
+}
+
+/** Connects the features to the events that they react to. */
+export function startFollowing(app: App): void {
+  followTasks(app);
+  followWindows(app);
+  followOutcomes(app);
+  app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
+  app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);
+
+  // Settings are read afresh at each use; this is for what is already on screen.
+  mkdirSync(dirname(app.paths.configFile), { recursive: true });
+  watch(app.paths.configFile, { ignoreInitial: true, awaitWriteFinish: { stabilityThreshold: 60, pollInterval: 20 } })
+    .on('all', () => {
+      app.changed.emit();
+      void app.servers.refresh();
+    })
+    .on('error', (error) => app.log.error('Watching the config', error));
+}

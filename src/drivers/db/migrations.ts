@@ -1,0 +1,50 @@
+/** Applied in order; the database's `user_version` counts those that it has. Never edit a released one. */
+export const MIGRATIONS: string[] = [
+  `
+  CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL UNIQUE,
+    position REAL NOT NULL,
+    archived BOOLEAN NOT NULL DEFAULT 0,
+    folded BOOLEAN NOT NULL DEFAULT 0,
+    trusted TEXT,
+    usedAt INTEGER NOT NULL
+  );
+  CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL UNIQUE,
+    projectId INTEGER NOT NULL REFERENCES projects (id),
+    title TEXT NOT NULL,
+    stage TEXT NOT NULL DEFAULT 'backlog',
+    archived BOOLEAN NOT NULL DEFAULT 0,
+    pinned BOOLEAN NOT NULL DEFAULT 0,
+    unseen BOOLEAN NOT NULL DEFAULT 0,
+    position REAL NOT NULL,
+    parent INTEGER,
+    createdBy INTEGER,
+    createdAt INTEGER NOT NULL,
+    visitedAt INTEGER,
+    agent TEXT NOT NULL,
+    agentArgs JSON_TEXT NOT NULL,
+    model TEXT,
+    permissionMode TEXT,
+    searchPath TEXT NOT NULL,
+    usesWorktree BOOLEAN NOT NULL,
+    base TEXT,
+    branch TEXT,
+    ownsBranch BOOLEAN NOT NULL DEFAULT 0,
+    worktree TEXT,
+    wasPrompted BOOLEAN NOT NULL DEFAULT 0,
+    run JSON_TEXT,
+    status JSON_TEXT NOT NULL,
+    changes JSON_TEXT,
+    contextUsed REAL
+  );
+  CREATE TABLE keyed (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (kind, key)
+  )`,
+];

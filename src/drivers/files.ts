@@ -1,0 +1,74 @@
+import { mkdirSync, readFileSync, realpathSync, renameSync, statSync, watch, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Unsubscribe } from '../core/async.ts';
+import { BoughError, hasCode } from '../core/errors.ts';
+
+/** A file's text, or null if it does not exist. Any other failure throws: unreadable is not empty. */
+export function readIfExists(file: string): string | null {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
+    throw error;
+  }
+}
+
+/** The path with its links resolved, or as given if it does not exist. */
+export function resolvedPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Readers see the old content or the new, never a part, and a running script keeps its own copy. */
+export function writeAtomically(file: string, content: string | Buffer, mode: number = 0o600): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const temporary = `${file}.${process.pid}.tmp`;
+  writeFileSync(temporary, content, { mode });
+  renameSync(temporary, file);
+}
+
+export function makePrivateDirectory(directory: string): void {
+  mkdirSync(directory, { recursive: true, mode: 0o700 });
+  if (statSync(directory).uid !== process.getuid?.()) {
+    throw new BoughError(`${directory} belongs to another user; remove it, or set BOUGH_HOME.`);
+  }
+}
+
+const RETRY_MS = 400;
+
+/**
+ * Reports every change to a directory's own files; chokidar drops a write that follows another within 50 ms.
+ * While the directory is missing, or the system is out of watches, it polls instead.
+ */
+export function watchDirectory(directory: string, onChange: (name: string | null) => void): Unsubscribe {
+  let stop: Unsubscribe;
+  const retry = (): void => {
+    const timer = setTimeout(() => {
+      if (!statSync(directory, { throwIfNoEntry: false })) return retry();
+      start();
+      onChange(null);
+    }, RETRY_MS);
+    stop = () => clearTimeout(timer);
+  };
+  const start = (): void => {
+    try {
+      const { ino } = statSync(directory);
+      const restart = (): void => {
+        watcher.close();
+        retry();
+      };
+      const watcher = watch(directory, (event, name) => {
+        onChange(name);
+        if (event === 'rename' && statSync(directory, { throwIfNoEntry: false })?.ino !== ino) restart();
+      }).on('error', restart);
+      stop = () => watcher.close();
+    } catch {
+      retry();
+    }
+  };
+  start();
+  return () => stop();
+}

@@ -1,0 +1,89 @@
+export type PaneRole = 'agent' | 'sidebar' | 'drawer';
+
+export interface Pane {
+  id: string;
+  pid: number;
+  window: string;
+  role: PaneRole | null;
+  /** The uid of the task that it belongs to. Pane ids are reused after a restart; this is not. */
+  owner: string | null;
+  isActive: boolean;
+  /** Its process has ended, and `remain-on-exit` keeps it on screen. */
+  isDead: boolean;
+  left: number;
+  width: number;
+  height: number;
+  title: string;
+  cwd: string;
+}
+
+/** `on` gives way in a narrow window; `always` was asked for in one. Null follows the config. */
+export type SidebarMode = 'on' | 'always' | 'off';
+
+export interface Window {
+  id: string;
+  sessions: string[];
+  width: number;
+  height: number;
+  isZoomed: boolean;
+  arrangement: string;
+  sidebarMode: SidebarMode | null;
+  /** The arrangements just before and just after the sidebar opened. */
+  sidebarOpened: { before: string; after: string } | null;
+  icon: string;
+  panes: Pane[];
+}
+
+export interface Session {
+  id: string;
+  name: string;
+  currentWindow: string;
+  /** The path of the project that bough made it for. */
+  project: string | null;
+  /** Holds hidden shell drawers. */
+  isParking: boolean;
+}
+
+export interface Client {
+  name: string;
+  pid: number;
+  tty: string;
+  termName: string;
+  termType: string;
+  session: string;
+  window: string;
+  pane: string;
+  /** False only when the terminal has said that it lost the focus. */
+  isFocused: boolean;
+  /** A program that speaks tmux's protocol, such as iTerm2, in place of a terminal. */
+  isControl: boolean;
+  width: number;
+  height: number;
+}
+
+/** All of one server at one moment. */
+export interface Layout {
+  /** The server's process; 0 when it is not running. */
+  pid: number;
+  sessions: Session[];
+  windows: Map<string, Window>;
+  panes: Map<string, Pane>;
+  clients: Client[];
+  summary: string;
+}
+
+export function emptyLayout(): Layout {
+  return { pid: 0, sessions: [], windows: new Map(), panes: new Map(), clients: [], summary: '' };
+}
+
+/** The clients that have a pane on screen. */
+export function viewersOf(layout: Layout, paneId: string): Client[] {
+  const pane = layout.panes.get(paneId);
+  if (!pane || (layout.windows.get(pane.window)?.isZoomed && !pane.isActive)) return [];
+  return layout.clients.filter((client) => client.window === pane.window);
+}
+
+export function ownedPane(layout: Layout, owner: string, role: PaneRole): Pane | undefined {
+  for (const pane of layout.panes.values()) if (pane.owner === owner && pane.role === role) return pane;
+  return undefined;
+}

@@ -1,0 +1,53 @@
+import { BoughError } from '../../core/errors.ts';
+import { parseStatusLine } from '../../drivers/agents/claude/events.ts';
+import { configDirectory } from '../../drivers/agents/claude/sessions.ts';
+import { agentFor } from '../../drivers/agents/registry.ts';
+import { startTimeOf } from '../../drivers/process-table.ts';
+import type { App } from '../app.ts';
+
+/** One file from the spool: a line `<kind> <task> <run> <number>`, then a payload. */
+export interface SpoolEntry {
+  header: string;
+  payload: string;
+  at: number;
+}
+
+/** Applies what an agent's hook, status line or launcher wrote. Throws if it is malformed. */
+export function receive(app: App, { header, payload, at }: SpoolEntry): void {
+  const [kind, taskId, token, value] = header.split(' ');
+  if (!taskId || !token) throw new BoughError('it has no header');
+  const task = app.tasks.get(Number(taskId));
+  const run = task?.run;
+  // A late word from a removed task, or from before a restart.
+  if (!task || run?.token !== token) return;
+  const number = value ? Number(value) : null;
+
+  switch (kind) {
+    case 'start':
+      if (number) app.tasks.update(task, { run: { ...run, pid: number, startTime: startTimeOf(number) } });
+      if (task.status.hasHooks) {
+        app.sessionFiles.watch(configDirectory({ ...app.env, CLAUDE_CONFIG_DIR: payload.trim() }), task.searchPath);
+      }
+      return;
+    case 'exit':
+      app.tracker.apply(task, { type: 'exit', code: number }, at);
+      return;
+    case 'status-line': {
+      const { sessionId, contextUsed } = parseStatusLine(JSON.parse(payload));
+      if (sessionId === task.status.sessionId) app.tasks.update(task, { contextUsed });
+      return;
+    }
+    case 'hook': {
+      const event = agentFor(task.agent).driver.conversation?.parseEvent(JSON.parse(payload));
+      if (!event) return;
+      app.tracker.apply(task, { type: 'hook', event }, at);
+      const isFirstWord = number && !run.sessionPid && event.sessionId === task.status.sessionId;
+      if (isFirstWord) app.tasks.update(task, { run: { ...run, sessionPid: number } });
+      // The file may have named this session before the hook did.
+      if (event.type === 'session-start') app.sessions.reconcileSoon();
+      return;
+    }
+    default:
+      throw new BoughError(`"${kind}" is not a kind of report`);
+  }
+}

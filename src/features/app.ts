@@ -1,0 +1,48 @@
+import type { KeyedQueue, Signal } from '../core/async.ts';
+import type { Environment } from '../core/caller.ts';
+import type { Log } from '../core/log.ts';
+import { operationsFor } from '../core/operation.ts';
+import type { Paths } from '../core/paths.ts';
+import type { Table } from '../drivers/db/table.ts';
+import type { Values } from '../drivers/db/values.ts';
+import type { SessionFiles } from './activity/session-files.ts';
+import type { Sessions } from './activity/sessions.ts';
+import type { Tracker } from './activity/tracker.ts';
+import type { Project } from './projects/project.ts';
+import type { Settings } from './settings/settings.ts';
+import type { Task } from './tasks/task.ts';
+import type { Servers } from './windows/servers.ts';
+import type { ChangeCounter } from './workspace/change-counter.ts';
+
+/** The daemon's state, as operations see it. `daemon/wiring.ts` makes it. */
+export interface App {
+  paths: Paths;
+  log: Log;
+  /** For work that no caller asked for. */
+  env: Environment;
+  settings: Settings;
+  projects: Table<Project>;
+  tasks: Table<Task>;
+  /** By task id. Apart from the tasks, because a prompt can be large and a task is written often. */
+  prompts: Values<string>;
+  /** What was typed in a view and not yet sent. */
+  drafts: Values<Record<string, string>>;
+  servers: Servers;
+  tracker: Tracker;
+  sessionFiles: SessionFiles;
+  sessions: Sessions;
+  changeCounter: ChangeCounter;
+  /** Anything that a view shows may have changed. */
+  changed: Signal;
+  /** Keyed by task uid: one start, stop or removal at a time. */
+  taskQueue: KeyedQueue;
+  /** Keyed by project path: git is not safe while two worktrees are added at once. */
+  projectQueue: KeyedQueue;
+  /** Applies every hook event that has been written so far. */
+  drainSpool(): void;
+  /** Lets work run on unawaited, and logs its failure. */
+  background(what: string, work: Promise<unknown>): void;
+  transaction<T>(writes: () => T): T;
+}
+
+export const operation = operationsFor<App>();

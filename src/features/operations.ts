@@ -1,0 +1,36 @@
+import type { InputOf, ResultOf } from '../core/operation.ts';
+import { notificationOperations } from './notifications/operations.ts';
+import { projectOperations } from './projects/operations.ts';
+import { settingsOperations } from './settings/operations.ts';
+import { taskOperations } from './tasks/operations.ts';
+import { viewOperations } from './tasks/view-operations.ts';
+import { windowOperations } from './windows/operations.ts';
+import { workspaceOperations } from './workspace/operations.ts';
+
+/** Everything that the daemon can do, in the order that help lists it. */
+export const OPERATIONS = {
+  ...taskOperations,
+  ...workspaceOperations,
+  ...windowOperations,
+  ...projectOperations,
+  ...settingsOperations,
+  ...notificationOperations,
+  ...viewOperations,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type Input<Name extends OperationName> = InputOf<(typeof OPERATIONS)[Name]>;
+export type Result<Name extends OperationName> = ResultOf<(typeof OPERATIONS)[Name]>;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onNotice?: (message: string) => void;
+  onHandOver?: (argv: string[]) => void;
+}
+
+/** How views and client commands reach the operations, from inside the daemon or over its socket. */
+export type Client = <Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  options?: CallOptions,
+) => Promise<Result<Name>>;

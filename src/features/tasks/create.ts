@@ -1,0 +1,147 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type Caller, callingAgent } from '../../core/caller.ts';
+import { BoughError, messageOf } from '../../core/errors.ts';
+import { isLooserThan, PERMISSION_MODES, type PermissionMode } from '../../core/model.ts';
+import type { Call } from '../../core/operation.ts';
+import { abbreviateHome, taskDirectory } from '../../core/paths.ts';
+import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
+import { writeAtomically } from '../../drivers/files.ts';
+import { neverStarted } from '../activity/status.ts';
+import type { App } from '../app.ts';
+import { fields } from '../fields.ts';
+import { lastPosition } from '../ordering.ts';
+import { type Project, projectOf, resolveProject } from '../projects/project.ts';
+import { checkBranchName } from '../workspace/provision.ts';
+import { openTask, startTask, withTask } from './lifecycle.ts';
+import { titleFromPrompt } from './naming.ts';
+import { resolveTask, type Task } from './task.ts';
+
+/** How a task's agent is run; `new` and `edit` both take these. */
+export const agentFields = {
+  agent: fields.text('`claude`, or any command line').meta({ value: 'agent' }).optional(),
+  model: fields.name("The agent's model", 'model').optional(),
+  permissionMode: z.enum(PERMISSION_MODES).optional().describe("The agent's permission mode").meta({ value: 'mode' }),
+};
+
+export const newTaskInput = z.object({
+  title: fields.text('Derived from the prompt if omitted').optional(),
+  prompt: fields.text("The agent's first message").meta({ short: 'p' }).optional(),
+  project: fields.project.describe('A name or a path; the current repository if omitted').optional(),
+  base: fields.name("What the branch starts from; the repository's default branch if omitted", 'branch').optional(),
+  branch: fields
+    .name('A branch to make, or an existing one to work on; named after the title if omitted', 'branch')
+    .optional(),
+  ...agentFields,
+  backlog: fields.flag('Only record the task; start it later'),
+  parent: fields.task.describe('The task that this one is part of'),
+  worktree: z.boolean().default(true).describe("Work in the project's own checkout, with no branch or worktree"),
+  focus: z.boolean().optional().describe('Jump to its window, or stay; without a prompt it jumps'),
+  agentArgs: z.array(z.string()).default([]).describe('Arguments for the agent'),
+});
+
+type NewTask = z.output<typeof newTaskInput>;
+
+export async function createTask(app: App, input: NewTask, call: Call): Promise<Task> {
+  let task: Task | undefined;
+  try {
+    const recorded = await recordTask(app, input, call);
+    task = recorded;
+    if (!input.backlog) await withTask(app, recorded, () => startTask(app, recorded, call));
+  } catch (error) {
+    // A popup still holds its text; a prompt that was piped in may exist nowhere else.
+    const kept = input.prompt && !call.caller.fromTmux ? keepPrompt(app, input.prompt) : '';
+    if (task) forgetTask(app, task);
+    throw new BoughError(messageOf(error) + kept, error instanceof BoughError ? error.kind : 'refused');
+  }
+  const wantsFocus = input.focus ?? (!input.prompt?.trim() && callingAgent(call.caller) === null);
+  if (wantsFocus && !input.backlog) await openTask(app, task, call);
+  return task;
+}
+
+async function recordTask(app: App, input: NewTask, call: Call): Promise<Task> {
+  const { caller } = call;
+  if (!input.worktree && (input.branch || input.base)) {
+    throw new BoughError('--no-worktree works on whatever is checked out; leave out --branch and --base.', 'usage');
+  }
+  const project = await projectFor(app, input.project, caller);
+  if (input.branch) await checkBranchName(project, input.branch, caller);
+  const { config, isTrusted } = app.settings.project(project);
+  for (const problem of app.settings.problems([project])) call.notice(problem);
+  if (!isTrusted) call.notice(`Part of ${project.name}'s config is ignored until you run bough trust.`);
+
+  const agent = input.agent?.trim() || config.defaults.agent || 'claude';
+  const permissionMode = checkAgentChoice(app, caller, input) ?? config.defaults.permissionMode ?? null;
+  const parent = input.parent === undefined ? null : resolveTask(app, input.parent, caller).id;
+  const prompt = input.prompt ?? '';
+  return app.transaction(() => {
+    const task = app.tasks.insert({
+      uid: randomBytes(8).toString('hex'),
+      projectId: project.id,
+      title: input.title?.trim() ? input.title : titleFromPrompt(prompt) || input.branch || 'Untitled',
+      position: lastPosition(app.tasks.all()),
+      parent,
+      createdBy: callingAgent(caller),
+      createdAt: Date.now(),
+      agent,
+      agentArgs: input.agentArgs,
+      model: input.model ?? config.defaults.model ?? null,
+      permissionMode,
+      searchPath: caller.env.PATH ?? '',
+      usesWorktree: input.worktree,
+      base: input.worktree ? (input.base ?? config.defaults.base ?? null) : null,
+      branch: input.branch ?? null,
+      status: neverStarted(Date.now()),
+    });
+    app.prompts.set(task.id, prompt);
+    return task;
+  });
+}
+
+async function projectFor(app: App, reference: string | undefined, caller: Caller): Promise<Project> {
+  if (callingAgent(caller) === null) return resolveProject(app, reference, caller);
+  const own = projectOf(app, resolveTask(app, undefined, caller));
+  if (reference && reference !== own.name && reference !== own.path) {
+    throw new BoughError(`An agent may make tasks only in its own project, ${own.name}.`);
+  }
+  return own;
+}
+
+/** Keeps an agent from giving a task more freedom than it has itself. Returns the permission mode to use. */
+export function checkAgentChoice(
+  app: App,
+  caller: Caller,
+  choice: { agent?: string; permissionMode?: PermissionMode; agentArgs?: string[] },
+): PermissionMode | undefined {
+  if (callingAgent(caller) === null) return choice.permissionMode;
+  const own = resolveTask(app, undefined, caller);
+  const ceiling = own.permissionMode === 'bypassPermissions' ? 'auto' : (own.permissionMode ?? 'default');
+  if (choice.permissionMode && isLooserThan(choice.permissionMode, ceiling)) {
+    throw new BoughError(`An agent may not choose a permission mode looser than ${ceiling}.`);
+  }
+  if (choice.agentArgs?.length || (choice.agent && ![...KNOWN_AGENTS, own.agent].includes(choice.agent))) {
+    throw new BoughError('An agent may not choose the command line of another; ask the user to.');
+  }
+  return choice.permissionMode ?? ceiling;
+}
+
+function keepPrompt(app: App, prompt: string): string {
+  const file = join(app.paths.state, 'unsent', `${Date.now().toString(36)}${randomBytes(2).toString('hex')}.txt`);
+  try {
+    writeAtomically(file, prompt);
+    return `\nYour prompt is kept in ${abbreviateHome(file)}`;
+  } catch (error) {
+    app.log.error('Keeping a prompt', error);
+    return '';
+  }
+}
+
+export function forgetTask(app: App, task: Task): void {
+  app.transaction(() => {
+    app.prompts.delete(task.id);
+    app.tasks.delete(task);
+  });
+  rmSync(taskDirectory(app.paths, task.id), { recursive: true, force: true });
+}

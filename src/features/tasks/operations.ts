@@ -1,0 +1,184 @@
+import { z } from 'zod';
+import { BoughError } from '../../core/errors.ts';
+import { ACTIVITIES, isLive, STAGES } from '../../core/model.ts';
+import type { Call } from '../../core/operation.ts';
+import { captureText } from '../../drivers/mux/tmux/panes.ts';
+import { type App, operation } from '../app.ts';
+import { fields } from '../fields.ts';
+import { resolveProject } from '../projects/project.ts';
+import { createTask, newTaskInput } from './create.ts';
+import { editTask, taskEdits } from './edit.ts';
+import { taskLine, taskSheet, taskTable } from './format.ts';
+import { openTask, startTask, stopAgent, withTask } from './lifecycle.ts';
+import { sendMessage } from './send.ts';
+import { labelOf, orderedTasks, resolveTask, summarise, type Task } from './task.ts';
+
+const oneTask = z.object({ task: fields.task });
+
+/** An operation that does one thing to one task, and prints the task. */
+function taskAction(summary: string, act: (app: App, task: Task, call: Call) => Promise<void>) {
+  return operation({
+    summary,
+    input: oneTask,
+    positionals: ['task'],
+    callers: 'anyone',
+    async run(app, input, call) {
+      const task = resolveTask(app, input.task, call.caller);
+      await withTask(app, task, () => act(app, task, call));
+      return summarise(app, task);
+    },
+    text: taskLine,
+  });
+}
+
+export const taskOperations = {
+  new: operation({
+    summary: 'Start an agent on a task, in a new worktree, branch and window',
+    input: newTaskInput,
+    positionals: ['title'],
+    rest: 'agentArgs',
+    callers: 'anyone',
+    run: async (app, input, call) => summarise(app, await createTask(app, input, call)),
+    text: taskLine,
+  }),
+
+  ls: operation({
+    summary: 'List tasks',
+    input: z.object({
+      all: fields.flag('Include archived tasks').meta({ short: 'a' }),
+      project: fields.project.describe("Only this project's").optional(),
+    }),
+    callers: 'anyone',
+    readOnly: true,
+    async run(app, input, call) {
+      const project = input.project && (await resolveProject(app, input.project, call.caller));
+      const tasks = orderedTasks(app, call.caller, input.all).filter(
+        (task) => !project || task.projectId === project.id,
+      );
+      for (const problem of app.settings.problems([])) call.notice(problem);
+      return tasks.map((task) => summarise(app, task));
+    },
+    text: taskTable,
+  }),
+
+  show: operation({
+    summary: 'Show a task, with its prompt',
+    input: oneTask,
+    positionals: ['task'],
+    callers: 'anyone',
+    readOnly: true,
+    async run(app, input, { caller }) {
+      const task = resolveTask(app, input.task, caller);
+      await app.changeCounter.now(task);
+      return { ...summarise(app, task), prompt: app.prompts.get(task.id) ?? '' };
+    },
+    text: taskSheet,
+  }),
+
+  edit: operation({
+    summary: "Change a task's title, prompt, stage, place or agent",
+    input: taskEdits.extend(oneTask.shape),
+    positionals: ['task'],
+    callers: 'anyone',
+    async run(app, { task: reference, ...edits }, call) {
+      const task = resolveTask(app, reference, call.caller);
+      await withTask(app, task, () => editTask(app, task, edits, call));
+      return summarise(app, task);
+    },
+    text: taskLine,
+  }),
+
+  open: operation({
+    summary: "Jump to a task's window, from inside tmux or outside",
+    input: oneTask,
+    positionals: ['task'],
+    callers: 'person',
+    async run(app, input, call) {
+      const task = resolveTask(app, input.task, call.caller);
+      await openTask(app, task, call);
+      return summarise(app, task);
+    },
+  }),
+
+  start: taskAction('Start a task from the backlog, or a stopped one', startTask),
+
+  stop: taskAction("End a task's agent; its worktree, window and conversation stay", (app, task) =>
+    stopAgent(app, task),
+  ),
+
+  restart: taskAction("End a task's agent and start it again in the same conversation", async (app, task, call) => {
+    await stopAgent(app, task);
+    await startTask(app, task, call);
+  }),
+
+  wake: taskAction('Resume a stopped or sleeping agent in its conversation', async (app, task, call) => {
+    if (!task.run) throw new BoughError(`${labelOf(task)} has never run; start it with bough start ${task.id}.`);
+    await startTask(app, task, call);
+  }),
+
+  send: operation({
+    summary: 'Send a message to an agent, once, and never into a dialog or a draft',
+    input: z.object({
+      task: fields.task.unwrap().describe('An id, a branch or part of a title').meta({ value: 'task' }),
+      text: fields.text('The message'),
+      wait: fields.seconds('Wait this long for a dialog or a draft to clear').default(0),
+    }),
+    positionals: ['task', 'text'],
+    callers: 'anyone',
+    async run(app, input, call) {
+      const task = resolveTask(app, input.task, call.caller);
+      return { id: task.id, ...(await sendMessage(app, task, input.text, input.wait * 1000, call)) };
+    },
+    text: ({ confirmed }) => (confirmed ? 'Sent.' : 'Typed into its pane; this agent cannot confirm it.'),
+  }),
+
+  output: operation({
+    summary: "Print the end of an agent's pane",
+    input: oneTask.extend({
+      lines: z.int().min(1).max(1_000_000).default(50).describe('How many lines').meta({ value: 'count', short: 'n' }),
+    }),
+    positionals: ['task'],
+    callers: 'anyone',
+    readOnly: true,
+    async run(app, input, { caller }) {
+      const task = resolveTask(app, input.task, caller);
+      await app.servers.lastOf(task)?.refresh();
+      const located = app.servers.agentPane(task);
+      if (!located) throw new BoughError(`${labelOf(task)} has no pane; start it with bough start ${task.id}.`);
+      return { id: task.id, output: (await captureText(located.server.tmux, located.pane.id, input.lines)).join('\n') };
+    },
+    text: ({ output }) => output,
+  }),
+
+  wait: operation({
+    summary: 'Wait until a task reaches an activity or a stage',
+    input: oneTask.extend({
+      until: z
+        .array(z.enum([...ACTIVITIES, ...STAGES]))
+        .min(1)
+        .describe('An activity or a stage; repeat it to wait for any of several')
+        .meta({ value: 'state' }),
+      timeout: fields.seconds('Give up after this long').optional(),
+    }),
+    positionals: ['task'],
+    callers: 'anyone',
+    readOnly: true,
+    async run(app, { task: reference, until, timeout }, call) {
+      const task = resolveTask(app, reference, call.caller);
+      const hasArrived = (): boolean => until.some((state) => state === task.status.activity || state === task.stage);
+      const hasDied = (): boolean => !!task.run && !isLive(task.status.activity) && !task.status.stopping;
+      // An agent that has exited gets nowhere by itself, though a person may still move its task to done.
+      const isHopeless = (): boolean => !app.tasks.get(task.id) || (hasDied() && !until.includes('done'));
+      let arrival = null as ReturnType<typeof summarise> | null;
+      const isOver = (): boolean => {
+        if (hasArrived()) arrival = summarise(app, task);
+        return !!arrival || isHopeless();
+      };
+      const ended = await app.changed.until(isOver, (timeout ?? Infinity) * 1000, call.signal);
+      if (arrival) return arrival;
+      const state = app.tasks.get(task.id) ? `is ${task.status.activity}, in ${task.stage}` : 'was removed';
+      throw new BoughError(`${ended ? 'Gave up' : `Timed out after ${timeout} s`}: ${labelOf(task)} ${state}.`);
+    },
+    text: taskLine,
+  }),
+};

@@ -1,0 +1,123 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { delay, KeyedQueue } from '../../core/async.ts';
+import { BoughError } from '../../core/errors.ts';
+import { isBlocked, isLive } from '../../core/model.ts';
+import type { Call } from '../../core/operation.ts';
+import { taskDirectory } from '../../core/paths.ts';
+import { printable } from '../../core/text.ts';
+import type { Conversation } from '../../drivers/agents/agent.ts';
+import { agentFor } from '../../drivers/agents/registry.ts';
+import { writeAtomically } from '../../drivers/files.ts';
+import { captureScreen, submitText } from '../../drivers/mux/tmux/panes.ts';
+import { describeStatus } from '../activity/describe.ts';
+import { isAgentRunning } from '../activity/liveness.ts';
+import type { App } from '../app.ts';
+import { startTask, withTask } from './lifecycle.ts';
+import { labelOf, type Task } from './task.ts';
+
+const STARTUP_PATIENCE_MS = 45_000;
+/** The screen can be caught between two frames. */
+const REDRAW_PATIENCE_MS = 1500;
+const CONFIRM_MS = 15_000;
+const RETRY_MS = 150;
+
+interface Obstacle {
+  reason: string;
+  /** How long it is worth waiting for, unasked. */
+  patienceMs: number;
+}
+
+export interface Delivery {
+  /** The agent's own hook reported the message. Agents without hooks cannot. */
+  confirmed: boolean;
+}
+
+const sends = new KeyedQueue();
+
+/** Delivers a message exactly once, or says why it did not. */
+export function sendMessage(app: App, task: Task, text: string, waitMs: number, call: Call): Promise<Delivery> {
+  if (!printable(text).trim()) throw new BoughError('The message is empty.', 'usage');
+  const deadline = Date.now() + waitMs;
+  return sends.run(task.uid, async () => {
+    if (task.status.activity === 'sleeping') await withTask(app, task, () => startTask(app, task, call));
+    let held = { reason: '', since: 0 };
+    while (!call.signal.aborted) {
+      const result = await attemptDelivery(app, task, text);
+      if ('confirmed' in result) return result;
+      if (result.reason !== held.reason) {
+        held = { reason: result.reason, since: Date.now() };
+        if (waitMs) call.notice(`Waiting: ${result.reason}.`);
+      }
+      if (Date.now() >= Math.max(deadline, held.since + result.patienceMs)) {
+        const advice = call.caller.fromTmux ? '' : ` See to it with bough open ${task.id}, or pass --wait.`;
+        throw new BoughError(`Not sent: ${result.reason}.${advice}`);
+      }
+      await delay(RETRY_MS);
+    }
+    throw new BoughError('Not sent: cancelled.');
+  });
+}
+
+async function attemptDelivery(app: App, task: Task, text: string): Promise<Delivery | Obstacle> {
+  const { conversation } = agentFor(task.agent).driver;
+  await app.servers.lastOf(task)?.refresh();
+  // While this file exists the agent's hook holds back its next tool, so no question can open and take the paste.
+  const hold = join(taskDirectory(app.paths, task.id), 'hold');
+  writeAtomically(hold, '');
+  try {
+    const { server, pane } = app.servers.agentPane(task) ?? {};
+    const screen = server && pane && conversation ? await captureScreen(server.tmux, pane.id) : undefined;
+    app.drainSpool();
+    if (!server || !pane || !isLive(task.status.activity) || !task.run || !isAgentRunning(task.run)) {
+      throw new BoughError(
+        `Not sent: the agent of ${labelOf(task)} is not running; start it with bough wake ${task.id}.`,
+      );
+    }
+    const obstacle = obstacleIn(task) ?? (screen && obstacleOn(conversation?.readInputBox(screen)));
+    if (obstacle) return obstacle;
+
+    const message = conversation?.asPlainMessage(text) ?? printable(text);
+    const confirmation = conversation && task.status.hasHooks ? expectSubmit(app, task, conversation, message) : null;
+    if (!(await submitText(server.tmux, pane.id, message, screen?.cursor))) {
+      confirmation?.cancel();
+      return { reason: 'someone is typing in its pane', patienceMs: REDRAW_PATIENCE_MS };
+    }
+    if (!confirmation || (await confirmation.seen)) return { confirmed: !!confirmation };
+    throw new BoughError(
+      `The message was typed into ${labelOf(task)}, but the agent did not confirm it; look at its pane before sending again.`,
+    );
+  } finally {
+    rmSync(hold, { force: true });
+  }
+}
+
+function obstacleIn({ status }: Task): Obstacle | undefined {
+  if (status.activity === 'starting') return { reason: 'the agent is still starting', patienceMs: STARTUP_PATIENCE_MS };
+  if (isBlocked(status.activity)) {
+    return { reason: `the agent is waiting for an answer (${describeStatus(status).detail})`, patienceMs: 0 };
+  }
+  if (!status.tools.some((tool) => tool.opensDialog)) return undefined;
+  return { reason: 'the agent is about to ask something', patienceMs: REDRAW_PATIENCE_MS };
+}
+
+function obstacleOn(box: 'empty' | 'draft' | 'hidden' | undefined): Obstacle | undefined {
+  if (box === 'draft') return { reason: 'there is an unsent draft in its prompt box', patienceMs: REDRAW_PATIENCE_MS };
+  return box === 'hidden' ? { reason: 'its prompt box is not showing', patienceMs: REDRAW_PATIENCE_MS * 2 } : undefined;
+}
+
+function expectSubmit(
+  app: App,
+  task: Task,
+  conversation: Conversation,
+  message: string,
+): { seen: Promise<boolean>; cancel: () => void } {
+  const cancel = new AbortController();
+  const seen = app.tracker.hooked.until(
+    (hook) =>
+      hook?.task === task && hook.event.type === 'prompt' && conversation.isSameMessage(message, hook.event.text),
+    CONFIRM_MS,
+    cancel.signal,
+  );
+  return { seen, cancel: () => cancel.abort() };
+}

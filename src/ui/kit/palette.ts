@@ -1,0 +1,59 @@
+import { DIM, span, spread } from '../../core/styled.ts';
+import { type Binding, hintLine, keyLabel } from './bindings.ts';
+import { cursorBar, fuzzyFilter, highlighted, Selection } from './list.ts';
+import { rule, withPrompt } from './sheets.ts';
+import { TextField } from './text-field.ts';
+import type { Host, Sheet } from './view.ts';
+
+const MAX_ROWS = 12;
+const STEPS: Record<string, number> = {
+  down: 1,
+  'ctrl-n': 1,
+  'ctrl-j': 1,
+  tab: 1,
+  up: -1,
+  'ctrl-p': -1,
+  'shift-tab': -1,
+};
+
+/** Every action of the view, by name, whether or not it has a key. */
+export function paletteSheet(host: Host, bindings: Binding[]): Sheet {
+  const field = new TextField();
+  const selection = new Selection<{ key: string; item: Binding; hits: number[] }>();
+  const actions = bindings.filter(({ name }) => !['palette', 'up', 'down'].includes(name));
+  field.onChange = () => {
+    const matches = fuzzyFilter(field.text, actions, [({ label }) => label, ({ name }) => name]);
+    selection.update(matches.map((match) => ({ ...match, key: match.item.name })));
+    selection.moveTo(0);
+  };
+  field.onChange();
+
+  return {
+    field,
+    draw({ rows, columns }) {
+      const height = Math.max(1, Math.min(MAX_ROWS, rows - 3));
+      const shown = selection.window(
+        height,
+        () => 1,
+        (match) => {
+          const label = [cursorBar(match === selection.current), ...highlighted(span(match.item.label), match.hits)];
+          return [spread(label, [span(`${keyLabel(match.item.keys[0] ?? '')} `, DIM)], columns)];
+        },
+      );
+      const input = withPrompt(':', field.draw(columns - 3, 1, 'Type an action'), 1);
+      const list = Array.from({ length: height }, (_, y) => shown[y]?.line ?? []);
+      const hints = hintLine([
+        ['enter', 'run'],
+        ['escape', 'close'],
+      ]);
+      return { lines: [rule('', columns), ...input.lines, ...list, hints], cursor: input.cursor };
+    },
+    handle(event) {
+      const name = event.type === 'key' ? event.name : '';
+      selection.move(event.type === 'wheel' ? event.step : (STEPS[name] ?? 0));
+      if (!['enter', 'escape', 'ctrl-c'].includes(name)) return;
+      host.showSheet(null);
+      return name === 'enter' ? selection.current?.item.run() : undefined;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { BOLD, COLORS, DIM, type Line, span } from '../../core/styled.ts';
+import { truncate, widthOf, wrap } from '../../core/text.ts';
+import { VIEW_KEYS } from '../../core/view-keys.ts';
+import { hintLine } from './bindings.ts';
+import type { TextField } from './text-field.ts';
+import type { Host, Picture, Sheet } from './view.ts';
+
+const MAX_FIELD_ROWS = 6;
+
+export function rule(title: string, columns: number): Line {
+  const label = title ? ` ${truncate(title, columns - 4)} ` : '';
+  return [span('─', DIM), span(label, BOLD), span('─'.repeat(Math.max(0, columns - 1 - widthOf(label))), DIM)];
+}
+
+/** A field's picture behind a prompt sign, to be drawn from row `y`. It takes three columns. */
+export function withPrompt(sign: string, { lines, cursor }: Required<Picture>, y: number): Required<Picture> {
+  const prompt = span(` ${sign} `, { fg: COLORS.magenta, bold: true });
+  return {
+    lines: lines.map((line, index) => [index ? span('   ') : prompt, ...line]),
+    cursor: { x: cursor.x + 3, y: cursor.y + y },
+  };
+}
+
+export function confirmSheet(host: Host, question: string, onYes: () => unknown): Sheet {
+  return {
+    draw({ rows, columns }) {
+      const lines = wrap(question, columns - 2).map((text) => [span(` ${text}`)]);
+      return {
+        lines: [
+          rule('', columns),
+          ...lines.slice(0, rows - 2),
+          hintLine([
+            ['y', 'yes'],
+            ['n', 'no'],
+          ]),
+        ],
+      };
+    },
+    handle(event) {
+      if (event.type !== 'key') return;
+      host.showSheet(null);
+      return event.name === 'y' ? onYes() : undefined;
+    },
+  };
+}
+
+export interface TextQuestion {
+  title: string;
+  field: TextField;
+  /** What Enter does, in a word. */
+  verb: string;
+  /** The sheet stays, with its text, until this takes it away. */
+  onSubmit(): unknown;
+  onCancel?(): unknown;
+}
+
+export function textSheet(host: Host, { title, field, verb, onSubmit, onCancel }: TextQuestion): Sheet {
+  return {
+    field,
+    draw({ rows, columns }) {
+      const input = withPrompt('›', field.draw(columns - 3, Math.max(1, Math.min(MAX_FIELD_ROWS, rows - 2))), 1);
+      const hints = hintLine([
+        ['enter', verb],
+        ['escape', 'cancel'],
+      ]);
+      return { lines: [rule(title, columns), ...input.lines, hints], cursor: input.cursor };
+    },
+    handle(event) {
+      const name = event.type === 'key' ? event.name : '';
+      if (name === 'enter' && field.text.trim()) return onSubmit();
+      if (field.isMultiline && VIEW_KEYS.new.newline.keys.includes(name)) field.insert('\n');
+      if (name !== 'escape' && name !== 'ctrl-c') return;
+      host.showSheet(null);
+      return onCancel?.();
+    },
+  };
+}

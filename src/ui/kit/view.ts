@@ -1,0 +1,58 @@
+import type { Line } from '../../core/styled.ts';
+import type { VIEW_KEYS, ViewName } from '../../core/view-keys.ts';
+import type { Client } from '../../features/operations.ts';
+import type { InputEvent } from './input.ts';
+import type { TextField } from './text-field.ts';
+
+export interface Size {
+  rows: number;
+  columns: number;
+}
+
+export interface Picture {
+  lines: Line[];
+  cursor?: { x: number; y: number };
+}
+
+export type Handler = () => unknown;
+
+/** A view draws state and calls operations. It holds no rules, and never touches the terminal. */
+export interface View<Name extends ViewName = ViewName> {
+  name: Name;
+  /** One handler for each action in `VIEW_KEYS`, but for those that the frame supplies. */
+  handlers: Record<Exclude<keyof (typeof VIEW_KEYS)[Name], 'help' | 'palette'>, Handler>;
+  draw(size: Size): Picture;
+  /** Fetches what it shows: once before the first paint, and again at every change. */
+  refresh(): Promise<void>;
+  /** The field that typing goes to. */
+  field?(): TextField | null;
+  /** Whether a key that is both a character and an action, such as `?`, should be typed. */
+  wantsCharacters?(): boolean;
+  /** Clicks, the wheel, and keys that neither an action nor the field took. */
+  handle?(event: InputEvent): unknown;
+  dispose?(): void;
+}
+
+/** Something over the bottom of a view that takes every key: a question, the help, the palette. */
+export interface Sheet {
+  draw(size: Size): Picture;
+  handle(event: InputEvent): unknown;
+  field?: TextField;
+}
+
+/** What the frame does for a view. */
+export interface Host {
+  /** Stays the same when the view reconnects to a new daemon. */
+  id: string;
+  client: Client;
+  redraw(): void;
+  close(): void;
+  /** Puts another view in this one's place. */
+  show(view: View): Promise<void>;
+  /** Null takes the sheet away. */
+  showSheet(sheet: Sheet | null): void;
+  /** Shown above the footer until the next key. */
+  flash(message: string): void;
+  /** Runs slow work without holding up keys, showing `label` meanwhile and any failure after. */
+  work(label: string, job: (progress: (message: string) => void) => Promise<unknown>): void;
+}

@@ -1,0 +1,161 @@
+import { changesLine, markSpan } from '../../core/marks.ts';
+import { isBlocked, type ProjectSummary, type TaskSummary } from '../../core/model.ts';
+import { BOLD, COLORS, DIM, joined, type Line, span, spread } from '../../core/styled.ts';
+import { excerpt, wrap } from '../../core/text.ts';
+import type { Overview } from '../../features/tasks/view-operations.ts';
+import { cursorBar, Selection } from '../kit/list.ts';
+import type { Host, View } from '../kit/view.ts';
+import { type AgentItem, ageSpan, detailSpan, gaugesLine, sessionItem, tallyLine, taskItem } from './agents.ts';
+import { reopenReply, taskHandlers } from './task-actions.ts';
+
+interface Heading {
+  key: string;
+  name: string;
+  project?: ProjectSummary;
+  tasks: TaskSummary[];
+}
+
+type Row = Heading | AgentItem;
+
+const isHeading = (row: Row): row is Heading => 'name' in row;
+
+function rowsOf({ projects, tasks, sessions }: Overview): Row[] {
+  const ofProject = (project: ProjectSummary): Row[] => {
+    const own = tasks.filter((task) => task.project === project.name);
+    const heading = { key: `project ${project.name}`, name: project.name, project, tasks: own };
+    return own.length ? [heading, ...(project.folded ? [] : own.map(taskItem))] : [];
+  };
+  const others = sessions.length
+    ? [{ key: 'others', name: 'Other sessions', tasks: [] }, ...sessions.map(sessionItem)]
+    : [];
+  return [...projects.flatMap(ofProject), ...others];
+}
+
+function heightOf(row: Row): number {
+  return isHeading(row) || row.task || isBlocked(row.agent.activity) ? 2 : 1;
+}
+
+function drawRow(row: Row, isSelected: boolean, isCurrent: boolean, width: number): Line[] {
+  const bar = cursorBar(isSelected);
+  if (isHeading(row)) {
+    const { name, project, tasks } = row;
+    const title = [bar, span(project?.folded ? `▸ ${name}` : name, project ? { fg: COLORS.cyan, bold: true } : DIM)];
+    const counts = project?.folded ? joined([tallyLine(tasks), [span(`(${tasks.length})`, DIM)]], '  ') : [];
+    return [[], spread(title, counts, width)];
+  }
+  const { agent, task } = row;
+  const pin = task?.pinned ? [span('▲ ', DIM)] : [];
+  const title = [
+    bar,
+    markSpan(agent),
+    span(' '),
+    ...pin,
+    span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined),
+  ];
+  const first = spread(title, joined([changesLine(task?.changes ?? null), [ageSpan(agent)]]), width);
+  // A question needs the whole line.
+  const second = spread([bar, span('  '), detailSpan(row)], isBlocked(agent.activity) ? [] : gaugesLine(task), width);
+  return [first, second].slice(0, heightOf(row));
+}
+
+export function sidebarView(host: Host): View<'sidebar'> {
+  const { client } = host;
+  const selection = new Selection<Row>();
+  let overview: Overview | undefined;
+  let rowAt: (Row | undefined)[] = [];
+  let newTaskKey = '';
+  /** The cursor rests on this window's task until the person moves it. */
+  let isResting = true;
+
+  const selectedAgent = (): AgentItem | undefined => {
+    const row = selection.current;
+    return row && !isHeading(row) ? row : undefined;
+  };
+  const selectedProject = (): ProjectSummary | undefined => {
+    const row = selection.current;
+    return row && isHeading(row) ? row.project : overview?.projects.find(({ name }) => name === row?.task?.project);
+  };
+  const rest = (): void => {
+    isResting = true;
+    selection.moveTo(1);
+    selection.select(`task ${overview?.current}`);
+  };
+  const step = (by: number) => (): void => {
+    isResting = false;
+    selection.move(by);
+  };
+  const fold = async (): Promise<void> => {
+    const project = selectedProject();
+    if (!project) return;
+    isResting = false;
+    selection.select(`project ${project.name}`);
+    await client('project fold', { project: project.name, folded: !project.folded });
+    await view.refresh();
+  };
+  const move = (direction: 'up' | 'down') => (): unknown => {
+    const [task, project] = [selectedAgent()?.task, selectedProject()];
+    if (task) return client('edit', { task: String(task.id), move: direction });
+    return project && client('project move', { project: project.name, direction });
+  };
+  const shared = taskHandlers(host, selectedAgent, rest);
+  const open = (): unknown => (selectedAgent() ? shared.open() : fold());
+
+  const view: View<'sidebar'> = {
+    name: 'sidebar',
+    handlers: {
+      ...shared,
+      open,
+      fold,
+      new: () => client('open form', { project: selectedProject()?.name }),
+      next: () => client('next', {}, { onNotice: (message) => host.flash(message) }),
+      down: step(1),
+      up: step(-1),
+      first: step(-Infinity),
+      last: step(Infinity),
+      moveDown: move('down'),
+      moveUp: move('up'),
+      close: () => client('sidebar', { show: false }).finally(() => host.close()),
+    },
+
+    async refresh() {
+      const isFirst = !overview;
+      overview = await client('overview', {});
+      selection.update(rowsOf(overview));
+      if (isResting) rest();
+      if (isFirst) await reopenReply(host, overview.tasks);
+      if (overview.tasks.length || newTaskKey) return;
+      const { prefix, keys } = await client('tmux keys', {}).catch(() => ({ prefix: '', keys: [] }));
+      const bound = keys.find(({ action, state }) => action === 'new' && state === 'bound');
+      newTaskKey = bound ? `${prefix} then ${bound.key}` : 'n here';
+    },
+
+    draw({ rows, columns }) {
+      if (!overview) return { lines: [] };
+      const { tasks, sessions, problems, current } = overview;
+      const paragraph = (text: string, style = DIM): Line[] => [
+        [],
+        ...wrap(text, columns - 2).map((part) => [span(` ${part}`, style)]),
+      ];
+      const top = [
+        spread([span(' bough', BOLD)], tallyLine([...tasks, ...sessions]), columns),
+        ...problems.slice(0, 1).flatMap((problem) => paragraph(problem, { fg: COLORS.red })),
+        ...(tasks.length ? [] : paragraph(`No tasks yet.\n\nPress ${newTaskKey} to give an agent its first one.`, {})),
+      ];
+      const shown = selection.window(rows - top.length, heightOf, (row) =>
+        drawRow(row, row === selection.current, row.key === `task ${current}`, columns),
+      );
+      rowAt = [...top.map(() => undefined), ...shown.map(({ item, line }) => (line.length ? item : undefined))];
+      return { lines: [...top, ...shown.map(({ line }) => line)] };
+    },
+
+    handle(event) {
+      if (event.type === 'wheel') step(event.step)();
+      const row = event.type === 'click' ? rowAt[event.y] : undefined;
+      if (!row) return;
+      isResting = false;
+      selection.select(row.key);
+      return open();
+    },
+  };
+  return view;
+}

@@ -1,0 +1,96 @@
+import { BoughError } from '../../core/errors.ts';
+import { isBlocked, type TaskSummary } from '../../core/model.ts';
+import { excerpt } from '../../core/text.ts';
+import type { TaskActionName } from '../../core/view-keys.ts';
+import { dropDraft, keepDraft } from '../kit/draft.ts';
+import { confirmSheet, textSheet } from '../kit/sheets.ts';
+import { TextField } from '../kit/text-field.ts';
+import type { Handler, Host } from '../kit/view.ts';
+import type { AgentItem } from './agents.ts';
+
+/** What the sidebar and the picker can both do to the selected row. `onJump` runs once the person is elsewhere. */
+export function taskHandlers(
+  host: Host,
+  selected: () => AgentItem | undefined,
+  onJump: () => void,
+): Record<TaskActionName, Handler> {
+  const { client } = host;
+  const onTask = (act: (task: TaskSummary, reference: { task: string }) => unknown): Handler => {
+    return () => {
+      const { task, session } = selected() ?? {};
+      if (task) return act(task, { task: String(task.id) });
+      throw new BoughError(
+        session ? 'That session was started by hand; bough can only jump to it.' : 'Select a task first.',
+      );
+    };
+  };
+  const run = (label: string, name: 'start' | 'stop' | 'restart', reference: { task: string }): void =>
+    host.work(label, (onNotice) => client(name, reference, { onNotice }));
+  /** Asks first when the agent is in the middle of something. */
+  const interrupt = (label: string, name: 'stop' | 'restart'): Handler =>
+    onTask((task, reference) => {
+      if (task.activity !== 'working' && !isBlocked(task.activity)) return run(label, name, reference);
+      const question = `"${excerpt(task.title, 40)}" is in the middle of a turn. Really ${name} it?`;
+      host.showSheet(confirmSheet(host, question, () => run(label, name, reference)));
+    });
+
+  return {
+    async open() {
+      const { task, session } = selected() ?? {};
+      if (session) await client('open session', { pid: session.pid });
+      else if (task?.stage === 'backlog') await client('start', { task: String(task.id) });
+      if (task) await client('open', { task: String(task.id) });
+      if (task || session) onJump();
+    },
+    reply: onTask((task) => showReply(host, task)),
+    start: onTask((_task, reference) => run('Starting…', 'start', reference)),
+    stop: interrupt('Stopping…', 'stop'),
+    restart: interrupt('Restarting…', 'restart'),
+    pin: onTask((task, reference) => client('edit', { ...reference, pin: !task.pinned })),
+    drawer: onTask((_task, reference) => client('drawer', reference).then(onJump)),
+    rename: onTask((task, reference) => {
+      const field = new TextField();
+      field.insert(task.title);
+      const onSubmit = (): Promise<void> =>
+        client('edit', { ...reference, title: field.text }).then(() => host.showSheet(null));
+      host.showSheet(textSheet(host, { title: 'Rename', field, verb: 'rename', onSubmit }));
+    }),
+    remove: onTask((task, reference) => {
+      const remove = (): void => host.work('Removing…', (onNotice) => client('rm', reference, { onNotice }));
+      host.showSheet(confirmSheet(host, `Remove "${excerpt(task.title, 60)}" with its window and worktree?`, remove));
+    }),
+  };
+}
+
+function openReplyName(host: Host): string {
+  return `open reply ${host.id}`;
+}
+
+async function showReply(host: Host, task: TaskSummary): Promise<void> {
+  const field = new TextField({ multiline: true });
+  const draft = `reply ${task.id}`;
+  await keepDraft(host, draft, { text: field });
+  await host.client('draft set', { name: openReplyName(host), fields: { task: String(task.id) } });
+  const onCancel = (): Promise<void> => dropDraft(host, openReplyName(host));
+  let isSending = false;
+  const send = async (): Promise<void> => {
+    isSending = true;
+    try {
+      await host.client('send', { task: String(task.id), text: field.text });
+      await Promise.all([dropDraft(host, draft), onCancel()]);
+      host.showSheet(null);
+      host.flash('Sent.');
+    } finally {
+      isSending = false;
+    }
+  };
+  const onSubmit = (): unknown => isSending || host.work('Sending…', send);
+  host.showSheet(textSheet(host, { title: `To ${excerpt(task.title, 60)}`, field, verb: 'send', onSubmit, onCancel }));
+}
+
+/** Puts back a reply that was being typed when the daemon was replaced. */
+export async function reopenReply(host: Host, tasks: TaskSummary[]): Promise<void> {
+  const open = await host.client('draft get', { name: openReplyName(host) });
+  const task = tasks.find(({ id }) => String(id) === open.task);
+  if (task) await showReply(host, task);
+}
