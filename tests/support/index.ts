@@ -16,3 +16,4 @@ export async function createWorld(options?: WorldOptions): Promise<World> {
   onTestFinished(async () => (await starting.catch(() => undefined))?.dispose());
   return starting;
 }
+export { Puppet } from './puppet.ts';

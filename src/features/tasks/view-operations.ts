@@ -17,6 +17,8 @@ export interface Overview {
   sessions: SessionSummary[];
   /** The task whose window the view is in. */
   current: number | null;
+  /** The view's own pane is the active one of its window. */
+  hasFocus: boolean;
   /** Mistakes in config files. */
   problems: string[];
 }
@@ -36,6 +38,7 @@ export const viewOperations = {
         tasks: orderedTasks(app, caller).map((task) => summarise(app, task)),
         sessions: app.sessions.list(),
         current: currentTask(app, caller)?.id ?? null,
+        hasFocus: !!app.servers.callerPane(caller)?.pane.isActive,
         problems: app.settings.problems(projects),
       };
     },

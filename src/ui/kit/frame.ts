@@ -172,6 +172,7 @@ export class Frame implements Host {
     const { view, sheet } = this;
     if (this.state === 'closed' || !view) return;
     this.message = null;
+    view.onInput?.();
     const field = sheet ? sheet.field : view.field?.();
     const key = event.type === 'key' ? event : undefined;
     const binding = !sheet && key && this.bindings(view).find(({ keys }) => keys.includes(key.name));

@@ -30,6 +30,8 @@ export interface View<Name extends ViewName = ViewName> {
   wantsCharacters?(): boolean;
   /** Clicks, the wheel, and keys that neither an action nor the field took. */
   handle?(event: InputEvent): unknown;
+  /** Called before any input is acted on. */
+  onInput?(): void;
   dispose?(): void;
 }
 

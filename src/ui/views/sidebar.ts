@@ -64,7 +64,7 @@ export function sidebarView(host: Host): View<'sidebar'> {
   let overview: Overview | undefined;
   let rowAt: (Row | undefined)[] = [];
   let newTaskKey = '';
-  /** The cursor rests on this window's task until the person moves it. */
+  /** The cursor rests on this window's task, except from a key press until the focus leaves. */
   let isResting = true;
 
   const selectedAgent = (): AgentItem | undefined => {
@@ -80,14 +80,10 @@ export function sidebarView(host: Host): View<'sidebar'> {
     selection.moveTo(1);
     selection.select(`task ${overview?.current}`);
   };
-  const step = (by: number) => (): void => {
-    isResting = false;
-    selection.move(by);
-  };
+  const step = (by: number) => (): void => selection.move(by);
   const fold = async (): Promise<void> => {
     const project = selectedProject();
     if (!project) return;
-    isResting = false;
     selection.select(`project ${project.name}`);
     await client('project fold', { project: project.name, folded: !project.folded });
     await view.refresh();
@@ -119,7 +115,9 @@ export function sidebarView(host: Host): View<'sidebar'> {
 
     async refresh() {
       const isFirst = !overview;
+      const hadFocus = overview?.hasFocus;
       overview = await client('overview', {});
+      if (hadFocus && !overview.hasFocus) isResting = true;
       selection.update(rowsOf(overview));
       if (isResting) rest();
       if (isFirst) await reopenReply(host, overview.tasks);
@@ -148,11 +146,14 @@ export function sidebarView(host: Host): View<'sidebar'> {
       return { lines: [...top, ...shown.map(({ line }) => line)] };
     },
 
+    onInput() {
+      isResting = false;
+    },
+
     handle(event) {
       if (event.type === 'wheel') step(event.step)();
       const row = event.type === 'click' ? rowAt[event.y] : undefined;
       if (!row) return;
-      isResting = false;
       selection.select(row.key);
       return open();
     },

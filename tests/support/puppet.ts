@@ -1,0 +1,82 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { TaskSummary } from '../../src/core/model.ts';
+import { until } from './until.ts';
+import type { World } from './world.ts';
+
+/** Records how it was launched, then waits at its terminal. */
+const SCRIPT = `
+record=$HOME/launches/$BOUGH_TASK
+mkdir -p "$record"
+printf '%s\\0' "$@" >"$record/args"
+if [ -t 0 ]; then : >"$record/prompt"; else cat >"$record/prompt"; fi
+env >"$record/env.new" && mv "$record/env.new" "$record/$BOUGH_RUN.env"
+echo "$BOUGH_RUN" >"$record/run"
+echo "puppet $BOUGH_TASK"
+exec cat </dev/tty`;
+
+/** A stand-in for Claude Code whose hooks the test fires, for stories that are about something else. */
+export class Puppet {
+  constructor(
+    private readonly world: World,
+    readonly task: TaskSummary,
+  ) {}
+
+  static install(world: World): Promise<string> {
+    return world.program('claude', SCRIPT);
+  }
+
+  /** Makes a task with `bough new`, and waits until its agent is idle at its prompt. */
+  static async start(world: World, title: string, ...args: string[]): Promise<Puppet> {
+    await Puppet.install(world);
+    const puppet = new Puppet(world, await world.json(['new', '--no-focus', title, ...args]));
+    await puppet.hook('SessionStart', { source: 'startup' });
+    return puppet;
+  }
+
+  get id(): string {
+    return String(this.task.id);
+  }
+
+  get worktree(): string {
+    return this.task.worktree ?? this.world.repo;
+  }
+
+  /** What its latest launch was given. */
+  async launch(): Promise<{ args: string[]; prompt: string; env: Record<string, string>; run: string }> {
+    const read = (name: string): Promise<string> => readFile(join(this.world.home, 'launches', this.id, name), 'utf8');
+    const run = await until(async () => (await read('run').catch(() => '')).trim(), `agent ${this.id} to launch`);
+    const env = (await read(`${run}.env`)).split('\n').map((line) => line.split(/=(.*)/s));
+    const args = (await read('args')).split('\0').slice(0, -1);
+    return { run, args, prompt: await read('prompt'), env: Object.fromEntries(env) };
+  }
+
+  async hook(name: string, fields: object = {}): Promise<void> {
+    const { args, run } = await this.launch();
+    const option = (pattern: RegExp): string => args[args.findIndex((word) => pattern.test(word)) + 1] ?? '';
+    const session = option(args.includes('--session-id') ? /^--session-id$/ : /^--resume$/);
+    await this.world.run(join(option(/^--plugin-dir$/), 'report'), ['hook'], {
+      cwd: '/',
+      input: JSON.stringify({ session_id: session, hook_event_name: name, cwd: this.worktree, ...fields }),
+      env: { BOUGH_TASK: this.id, BOUGH_RUN: run },
+    });
+  }
+
+  works(): Promise<void> {
+    return this.hook('UserPromptSubmit', { prompt: 'Go on', prompt_id: String(Math.random()) });
+  }
+
+  async asks(command: string): Promise<void> {
+    await this.works();
+    await this.hook('PermissionRequest', { tool_name: 'Bash', tool_input: { command } });
+  }
+
+  async finishes(reply: string = 'Done.', fields: object = {}): Promise<void> {
+    await this.works();
+    await this.hook('Stop', { last_assistant_message: reply, background_tasks: [], ...fields });
+  }
+
+  show(): Promise<TaskSummary & { prompt: string }> {
+    return this.world.json(['show', this.id]);
+  }
+}
