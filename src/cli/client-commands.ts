@@ -8,11 +8,13 @@ import { daemonCommands } from './commands/daemon.ts';
 import { view } from './commands/view.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
+import { demo } from './demo/command.ts';
 
 const CLIENT_COMMANDS: OperationTable<ClientContext> = {
   view,
   ...daemonCommands,
   welcome,
+  demo,
 };
 
 /** Called once, by the bundler. */

@@ -1,7 +1,25 @@
 import { z } from 'zod';
+import type { Environment } from '../../core/caller.ts';
+import { parseConfig } from '../../core/config/parse.ts';
+import { userSchema } from '../../core/config/schema.ts';
 import { BoughError } from '../../core/errors.ts';
 import { describeKeys } from '../../core/keys.ts';
+import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
+import { readIfExists } from '../../drivers/files.ts';
+import { findProgram } from '../../drivers/process.ts';
 import { clientOperation } from '../client-operation.ts';
+import { confirm } from '../console.ts';
+import { runDemo } from '../demo/command.ts';
+
+function lacksAgent(env: Environment, configFile: string): boolean {
+  if (KNOWN_AGENTS.some((name) => findProgram(name, env.PATH))) return false;
+  try {
+    return !parseConfig(readIfExists(configFile) ?? '', configFile, userSchema).defaults.agent;
+  } catch {
+    // A broken config may well name one, and the sidebar will show the mistake.
+    return false;
+  }
+}
 
 /** `bough` with no command. */
 export const welcome = clientOperation({
@@ -9,10 +27,17 @@ export const welcome = clientOperation({
   input: z.object({}),
   callers: 'person',
   hidden: true,
-  async run({ client }, _input, call) {
+  async run({ client, paths }, _input, call) {
     const { env, size } = call.caller;
     if (!size && !env.TMUX)
       throw new BoughError('Entering tmux needs a terminal; see bough --help for commands.', 'usage');
+    if (size && lacksAgent(env, paths.configFile)) {
+      call.notice('Claude Code is not on PATH, and your config names no other agent.');
+      if (await confirm('Try the demo, with scripted agents and no account?', true)) {
+        await runDemo(call);
+        return null;
+      }
+    }
     return client('enter', {}, { onHandOver: call.handOver });
   },
   text: (keys) => (keys ? describeKeys(keys) : ''),

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../../drivers/process.ts';
+
+interface HookFile {
+  hooks: Record<string, { hooks: { command: string }[] }[] | undefined>;
+}
+
+/** Calls a plugin's hooks and the status line as Claude Code does: through `sh`, with JSON on stdin. */
+export class Hooks {
+  private readonly hooks: HookFile['hooks'];
+  private readonly statusLine: string;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly plugin: string,
+    settingsFile: string,
+    private readonly session: { session_id: string; transcript_path: string; cwd: string },
+  ) {
+    this.hooks = JSON.parse(readFileSync(join(plugin, 'hooks', 'hooks.json'), 'utf8')).hooks;
+    this.statusLine = JSON.parse(readFileSync(settingsFile, 'utf8')).statusLine.command;
+  }
+
+  /** Events are reported in the order in which they were fired. */
+  async fire(event: string, fields: object = {}): Promise<void> {
+    const commands = (this.hooks[event] ?? []).flatMap((group) => group.hooks);
+    const payload = { hook_event_name: event, ...fields };
+    const fired = this.queue.then(() => Promise.all(commands.map(({ command }) => this.run(command, payload))));
+    this.queue = fired;
+    await fired;
+  }
+
+  reportContext(percent: number): Promise<unknown> {
+    return this.run(this.statusLine, { context_window: { used_percentage: percent } });
+  }
+
+  /** As in Claude Code, a hook that fails does not stop the work. */
+  private run(command: string, fields: object): Promise<unknown> {
+    const env = { ...process.env, CLAUDE_PLUGIN_ROOT: this.plugin, CLAUDE_PID: String(process.pid) };
+    const input = JSON.stringify({ ...this.session, ...fields });
+    return attempt('/bin/sh', ['-c', command], { env, cwd: this.session.cwd, input }).catch(() => {});
+  }
+}
