@@ -1,17 +1,26 @@
 import { basename, join } from 'node:path';
 import { parse } from 'shell-quote';
 import { currentBuild } from '../../core/build.ts';
+import { expandHome } from '../../core/paths.ts';
 import { shellWords } from '../../core/shell.ts';
-import type { AgentDriver } from './agent.ts';
+import type { AgentDriver, Conversation } from './agent.ts';
 import { parseHook } from './claude/events.ts';
 import { launchClaude } from './claude/launch.ts';
 import { asPlainMessage, isSameMessage } from './claude/message.ts';
 import { readInputBox, readStartupDialog } from './claude/screen.ts';
 
+export const claudeConversation: Conversation = {
+  parseEvent: parseHook,
+  readInputBox,
+  readStartupDialog,
+  asPlainMessage,
+  isSameMessage,
+};
+
 const claude: AgentDriver = {
   installHint: 'install Claude Code, pass --agent with another command, or try "bough demo"',
   launch: launchClaude,
-  conversation: { parseEvent: parseHook, readInputBox, readStartupDialog, asPlainMessage, isSameMessage },
+  conversation: claudeConversation,
 };
 
 /** Any other command line. It reports nothing, so it shows as working until it exits. */
@@ -39,9 +48,10 @@ export function agentFor(line: string, extraArgs: string[] = []): Agent {
     const argv = [join(currentBuild().directory, 'demo-agent'), ...extraArgs];
     return { driver: claude, argv, program: null };
   }
-  const words = /[$`~\n]/.test(line) ? [] : parse(line);
+  const words = /[$`\n]|\s~/.test(line.trim()) ? [] : parse(line);
   if (words.every((word) => typeof word === 'string') && basename(words[0] ?? '') === 'claude') {
-    return { driver: claude, argv: [...words, ...extraArgs], program: words[0] ?? null };
+    const program = expandHome(words[0] ?? '');
+    return { driver: claude, argv: [program, ...words.slice(1), ...extraArgs], program };
   }
   const first = /^\s*([\w@+:,./=-]+)(\s|$)/.exec(line)?.[1];
   return {

@@ -7,7 +7,7 @@ import type { Call } from '../../core/operation.ts';
 import { taskDirectory } from '../../core/paths.ts';
 import { printable } from '../../core/text.ts';
 import type { Conversation } from '../../drivers/agents/agent.ts';
-import { agentFor } from '../../drivers/agents/registry.ts';
+import { agentFor, claudeConversation } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
 import { captureScreen, submitText } from '../../drivers/mux/tmux/panes.ts';
 import { describeStatus } from '../activity/describe.ts';
@@ -40,10 +40,15 @@ export function sendMessage(app: App, task: Task, text: string, waitMs: number, 
   if (!printable(text).trim()) throw new BoughError('The message is empty.', 'usage');
   const deadline = Date.now() + waitMs;
   return sends.run(task.uid, async () => {
-    if (task.status.activity === 'sleeping') await withTask(app, task, () => startTask(app, task, call));
+    // This also waits out a start or a restart that is under way.
+    await withTask(app, task, async () =>
+      task.status.activity === 'sleeping' ? startTask(app, task, call) : undefined,
+    );
     let held = { reason: '', since: 0 };
     while (!call.signal.aborted) {
-      const result = await attemptDelivery(app, task, text);
+      app.drainSpool();
+      // The status costs nothing to read, so a long wait for a dialog starts no process.
+      const result = obstacleIn(task) ?? (await attemptDelivery(app, task, text));
       if ('confirmed' in result) return result;
       if (result.reason !== held.reason) {
         held = { reason: result.reason, since: Date.now() };
@@ -60,11 +65,15 @@ export function sendMessage(app: App, task: Task, text: string, waitMs: number, 
 }
 
 async function attemptDelivery(app: App, task: Task, text: string): Promise<Delivery | Obstacle> {
-  const { conversation } = agentFor(task.agent).driver;
+  // A session file means that Claude Code is in the pane, whatever command started it.
+  const conversation =
+    agentFor(task.agent).driver.conversation ?? (task.status.report ? claudeConversation : undefined);
   await app.servers.lastOf(task)?.refresh();
+  if (!app.tasks.get(task.id)) throw new BoughError(`Not sent: ${labelOf(task)} has been removed.`);
   // While this file exists the agent's hook holds back its next tool, so no question can open and take the paste.
+  // It names this daemon, so that one left by a crash holds nothing.
   const hold = join(taskDirectory(app.paths, task.id), 'hold');
-  writeAtomically(hold, '');
+  writeAtomically(hold, `${process.pid}\n`);
   try {
     const { server, pane } = app.servers.agentPane(task) ?? {};
     const screen = server && pane && conversation ? await captureScreen(server.tmux, pane.id) : undefined;
