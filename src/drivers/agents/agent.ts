@@ -9,7 +9,7 @@ export type AgentEvent = { sessionId: string; transcript?: string; subagent?: st
   | { type: 'session-end'; isFinal: boolean }
   | { type: 'prompt'; text: string; turn?: string }
   /** `opensDialog`: the tool's whole job is to ask the person something. */
-  | { type: 'tool-start'; id: string; label: string; opensDialog: boolean }
+  | { type: 'tool-start'; id: string; label: string; opensDialog: boolean; turn?: string }
   | { type: 'tool-end'; id: string; label: string }
   | { type: 'tools-settled' }
   | { type: 'ask'; kind: WaitingFor; question: string; label?: string }
@@ -25,6 +25,8 @@ export type AgentEvent = { sessionId: string; transcript?: string; subagent?: st
 /** What the agent's own status file says. */
 export interface AgentReport {
   sessionId: string;
+  /** Where its conversation is kept, once anything has been said. */
+  transcript?: string;
   /** Absent while it starts. `shell`: the turn is over, and a background shell still runs. */
   state?: 'idle' | 'busy' | 'shell' | 'waiting';
   waitingFor?: WaitingFor;

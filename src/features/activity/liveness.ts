@@ -44,20 +44,23 @@ function hasPane(app: App, run: Run): boolean {
 /** Until its first hook, only an agent's screen can say that a dialog is holding it up. */
 export function watchStartup(app: App, task: Task): void {
   const { conversation } = agentFor(task.agent).driver;
+  if (!conversation || !task.status.hasHooks) return;
   const token = task.run?.token;
-  const isLaunching = (): boolean => task.status.phase === 'launching' && task.run?.token === token;
+  const isLaunching = (): boolean =>
+    !!app.tasks.get(task.id) && task.status.phase === 'launching' && task.run?.token === token;
   const watch = async (): Promise<void> => {
-    const began = Date.now();
-    while (conversation && !task.status.startupDialog) {
-      await delay(Date.now() - began < 5000 ? 350 : 1000);
+    let silentSince = Date.now();
+    while (isLaunching()) {
+      await delay(Date.now() - silentSince < 5000 ? 350 : 1000);
       const located = app.servers.agentPane(task);
-      if (!isLaunching()) return;
+      // A dialog may stay up for days, and gives way to the next only while someone is there to answer it.
+      if (!isLaunching() || (task.status.startupDialog && !app.servers.isWatched(located))) continue;
       // The pane may close at any moment.
       const screen = located && (await captureScreen(located.server.tmux, located.pane.id).catch(() => null));
-      const dialog = screen ? conversation.readStartupDialog(screen.lines) : null;
-      const isSilent = Date.now() - began > SILENT_START_MS;
-      if (isLaunching())
-        app.tracker.apply(task, { type: 'startup-dialog', dialog: dialog ?? (isSilent ? 'other' : null) });
+      const shown = screen ? conversation.readStartupDialog(screen.lines) : null;
+      if (shown) silentSince = Date.now();
+      const dialog = shown ?? (Date.now() - silentSince > SILENT_START_MS ? 'other' : null);
+      if (isLaunching()) app.tracker.apply(task, { type: 'startup-dialog', dialog });
     }
   };
   app.background('Watching an agent start', watch());

@@ -1,9 +1,10 @@
 import { BoughError } from '../../core/errors.ts';
 import { parseStatusLine } from '../../drivers/agents/claude/events.ts';
-import { configDirectory } from '../../drivers/agents/claude/sessions.ts';
+import { configDirectory, configDirectoryOf } from '../../drivers/agents/claude/sessions.ts';
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { startTimeOf } from '../../drivers/process-table.ts';
 import type { App } from '../app.ts';
+import { isLate } from './tracker.ts';
 
 /** One file from the spool: a line `<kind> <task> <run> <number>`, then a payload. */
 export interface SpoolEntry {
@@ -25,9 +26,7 @@ export function receive(app: App, { header, payload, at }: SpoolEntry): void {
   switch (kind) {
     case 'start':
       if (number) app.tasks.update(task, { run: { ...run, pid: number, startTime: startTimeOf(number) } });
-      if (task.status.hasHooks) {
-        app.sessionFiles.watch(configDirectory({ ...app.env, CLAUDE_CONFIG_DIR: payload.trim() }), task.searchPath);
-      }
+      app.sessionFiles.watch(configDirectory({ ...app.env, CLAUDE_CONFIG_DIR: payload.trim() }), task.searchPath);
       return;
     case 'exit':
       app.tracker.apply(task, { type: 'exit', code: number }, at);
@@ -40,11 +39,18 @@ export function receive(app: App, { header, payload, at }: SpoolEntry): void {
     case 'hook': {
       const event = agentFor(task.agent).driver.conversation?.parseEvent(JSON.parse(payload));
       if (!event) return;
+      // The session file's changes in the meantime are lost, so a backlog is followed by its hooks alone.
+      const isBacklog = isLate(at);
+      if (isBacklog) app.tracker.apply(task, { type: 'report', report: null }, at);
       app.tracker.apply(task, { type: 'hook', event }, at);
       const isFirstWord = number && !run.sessionPid && event.sessionId === task.status.sessionId;
       if (isFirstWord) app.tasks.update(task, { run: { ...run, sessionPid: number } });
-      // The file may have named this session before the hook did.
-      if (event.type === 'session-start') app.sessions.reconcileSoon();
+      // A wrapper script may have chosen a config directory of its own.
+      const directory = event.type === 'session-start' && configDirectoryOf(event.transcript ?? '');
+      if (directory) app.sessionFiles.watch(directory, task.searchPath);
+      // The file may have named a new session before the hook did.
+      if (isBacklog || event.type === 'session-start')
+        app.background('Reading session files', app.sessionFiles.reread());
       return;
     }
     default:

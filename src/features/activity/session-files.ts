@@ -44,7 +44,13 @@ export class SessionFiles {
   }
 
   watch(directory: string, path: string | undefined): void {
-    if (this.sources.has(directory)) return;
+    const known = this.sources.get(directory);
+    if (path && path !== known?.path) this.known.set(directory, path);
+    if (known) {
+      // The daemon's own PATH may lack `claude`; that of a task which has just started it does not.
+      known.path = path || known.path;
+      return;
+    }
     const source: Source = {
       path,
       sessions: new Map(),
@@ -54,9 +60,13 @@ export class SessionFiles {
       stop: watchDirectory(join(directory, 'sessions'), (name) => this.read(directory, source, name)),
     };
     this.sources.set(directory, source);
-    this.known.set(directory, path ?? '');
     this.read(directory, source, null);
   }
+
+  /** Reads every file again, once for any number of calls made together. */
+  readonly reread = coalesce(async () => {
+    for (const [directory, source] of this.sources) this.read(directory, source, null);
+  });
 
   /** Drops sessions that were killed, whose files stay behind, and asks Claude about unreadable ones. */
   check(now: number): void {
@@ -95,7 +105,7 @@ export class SessionFiles {
         const pid = Number(/^(\d+)\.json$/.exec(name)?.[1]);
         if (!pid) continue;
         attempt(pid, () => {
-          const session = parseSession(JSON.parse(readFileSync(join(folder, name), 'utf8')));
+          const session = parseSession(JSON.parse(readFileSync(join(folder, name), 'utf8')), directory);
           if (isSameProcess(pid, session.startTime)) source.sessions.set(pid, session);
           else source.sessions.delete(pid);
         });
@@ -106,12 +116,15 @@ export class SessionFiles {
 
   private async askClaude(directory: string, source: Source): Promise<void> {
     try {
-      const sessions = await askForSessions({ ...this.env, PATH: source.path, CLAUDE_CONFIG_DIR: directory });
-      source.sessions = new Map(sessions.map((session) => [session.pid, session]));
+      const sessions = await askForSessions(directory, { ...this.env, PATH: source.path });
+      // A file that can be read says more, and is newer than this answer.
+      const needed = sessions.filter(({ pid }) => source.unreadable.has(pid) || source.unreadable.has(0));
+      for (const session of needed) source.sessions.set(session.pid, session);
     } catch (error) {
       this.log.error(`The session files in ${directory} are unreadable, and "claude agents" failed`, error);
       // Hooks alone are better than a status that has stopped changing.
       for (const pid of source.unreadable.keys()) source.sessions.delete(pid);
+      if (source.unreadable.has(0)) source.sessions.clear();
       source.askedAt = Date.now() + 60_000;
     }
     this.changed.emit();

@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import { isLive, type SessionSummary } from '../../core/model.ts';
 import { excerpt } from '../../core/text.ts';
 import type { LiveSession } from '../../drivers/agents/claude/sessions.ts';
-import { ancestorsOf, processTable, startTimeOf } from '../../drivers/process-table.ts';
+import { ancestorsOf, isRunning, processTable, startTimeOf } from '../../drivers/process-table.ts';
 import type { App } from '../app.ts';
 import type { Task } from '../tasks/task.ts';
 import type { Located } from '../windows/servers.ts';
 import { describeStatus } from './describe.ts';
 import { advance, neverStarted, type Status, type StatusSignal } from './status.ts';
+import { isLate } from './tracker.ts';
 
 interface OtherSession {
   file: LiveSession;
@@ -76,7 +77,9 @@ export class Sessions {
     for (const task of app.tasks.all()) {
       const file = fileOf(task, unclaimed);
       if (file) unclaimed.delete(file.pid);
-      if (file || task.status.report) app.tracker.apply(task, { type: 'report', report: file ?? null });
+      // A change that is read late keeps its own time, so that it is not taken for news.
+      const at = file?.changedAt && isLate(file.changedAt) ? Math.max(file.changedAt, task.status.since) : undefined;
+      if (file || task.status.report) app.tracker.apply(task, { type: 'report', report: file ?? null }, at);
     }
     for (const pid of this.others.keys()) if (!unclaimed.has(pid)) this.forget(pid);
     for (const file of unclaimed.values()) if (file.isInteractive) this.follow(file);
@@ -122,8 +125,9 @@ export class Sessions {
     if (task?.run && !isLive(task.status.activity)) {
       const run = { ...task.run, token: '', pid, startTime: startTimeOf(pid), sessionPid: pid };
       app.tasks.update(task, { run });
-      app.tracker.apply(task, { type: 'launch', sessionId, hasHooks: false, hasPrompt: false });
-    } else if (task?.run && !task.status.report && !task.run.sessionPid) {
+      const transcript = (sessionId === task.status.sessionId && task.status.transcript) || undefined;
+      app.tracker.apply(task, { type: 'launch', sessionId, hasHooks: false, hasPrompt: false, transcript });
+    } else if (task?.run && !task.status.report && !(task.run.sessionPid && isRunning(task.run.sessionPid))) {
       app.tasks.update(task, { run: { ...task.run, sessionPid: pid } });
     } else other.ancestors = ancestors;
     this.apply(other, { type: 'tick' });
@@ -132,17 +136,13 @@ export class Sessions {
 }
 
 function fileOf({ run, status }: Task, files: Map<number, LiveSession>): LiveSession | undefined {
-  if (!run) return undefined;
-  const isLiveNow = isLive(status.activity);
-  const byPid = files.get(run.sessionPid ?? 0) ?? files.get(run.pid ?? 0);
+  const file = files.get(run?.sessionPid ?? 0) ?? files.get(run?.pid ?? 0);
   // A stopped task's pid may since have gone to another session.
-  if (byPid && (isLiveNow || byPid.sessionId === status.sessionId)) return byPid;
-  return isLiveNow ? [...files.values()].find((file) => file.sessionId === status.sessionId) : undefined;
+  return isLive(status.activity) || file?.sessionId === status.sessionId ? file : undefined;
 }
 
 function handStarted(file: LiveSession): Status {
   const at = file.changedAt ?? Date.now();
   const launch = { type: 'launch', sessionId: file.sessionId, hasHooks: false, hasPrompt: false } as const;
-  const launched = { ...advance(neverStarted(at), launch, at), activity: 'starting' as const };
-  return advance(launched, { type: 'report', report: file }, at);
+  return advance(advance(neverStarted(at), launch, at), { type: 'report', report: file }, at);
 }

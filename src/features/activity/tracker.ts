@@ -1,8 +1,8 @@
 import { Signal } from '../../core/async.ts';
-import { isLive } from '../../core/model.ts';
 import type { AgentEvent } from '../../drivers/agents/agent.ts';
 import type { Table } from '../../drivers/db/table.ts';
 import type { Task } from '../tasks/task.ts';
+import { SLOW_CATCH_UP_MS } from './facts.ts';
 import { advance, type Status, type StatusSignal } from './status.ts';
 
 export interface Transition {
@@ -32,9 +32,7 @@ export class Tracker {
     const status = advance(before, signal, at);
     if (JSON.stringify(status) !== JSON.stringify(before)) {
       this.tasks.update(task, { status, stage: stageAfter(task, status), unseen: this.unseenAfter(task, status) });
-      if (status.activity !== before.activity || status.outcome !== before.outcome) {
-        this.transitioned.emit({ task, before });
-      }
+      if (isTransition(before, status)) this.transitioned.emit({ task, before });
     }
     this.scheduleTick(task);
     if (signal.type === 'hook' && signal.event.sessionId === status.sessionId) {
@@ -56,19 +54,24 @@ export class Tracker {
     if (until === undefined) return;
     this.ticks.set(
       task,
-      setTimeout(() => this.apply(task, { type: 'tick' }, Math.max(until, Date.now())), until - Date.now()),
+      setTimeout(() => this.apply(task, { type: 'tick' }, until), until - Date.now()),
     );
   }
 }
 
 /** Running while the agent has work; review once a turn is over, by its end or by an interruption. */
 function stageAfter(task: Task, status: Status): Task['stage'] {
-  const before = task.status;
   if (status.activity === 'working') return 'running';
-  if (task.stage !== 'running' || status.activity === before.activity) {
-    return task.stage === 'running' && status.outcome === 'finished' ? 'review' : task.stage;
-  }
-  if (status.outcome === 'finished') return 'review';
-  const hadTurn = status.wasInterrupted || (isLive(before.activity) && !!task.run?.isResumed);
-  return status.activity === 'idle' && hadTurn ? 'review' : 'running';
+  if (task.stage !== 'running' || !isTransition(task.status, status)) return task.stage;
+  const hadTurn = task.status.activity === 'working' || status.wasInterrupted || !!task.run?.isResumed;
+  return status.outcome === 'finished' || (status.activity === 'idle' && hadTurn) ? 'review' : 'running';
+}
+
+function isTransition(before: Status, after: Status): boolean {
+  return after.activity !== before.activity || after.outcome !== before.outcome;
+}
+
+/** Whether something that happened at this time is only being read now because the daemon was down or held up. */
+export function isLate(at: number): boolean {
+  return Date.now() - at > SLOW_CATCH_UP_MS;
 }

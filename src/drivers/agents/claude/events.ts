@@ -52,7 +52,13 @@ export function parseHook(payload: unknown): AgentEvent | null {
     case 'UserPromptSubmit':
       return { ...base, type: 'prompt', text: hook.prompt ?? '', turn: hook.prompt_id };
     case 'PreToolUse':
-      return { ...base, type: 'tool-start', ...tool(), opensDialog: askOf(hook).kind !== 'permission' };
+      return {
+        ...base,
+        type: 'tool-start',
+        ...tool(),
+        turn: hook.prompt_id,
+        opensDialog: askOf(hook).kind !== 'permission',
+      };
     case 'PostToolUse':
     case 'PostToolUseFailure':
       return { ...base, type: 'tool-end', ...tool() };

@@ -21,7 +21,9 @@ export function launchClaude(request: LaunchRequest): Launch {
   writeAtomically(settingsFile, JSON.stringify(launchSettings(request, given.value)));
 
   // The person's own `--resume` or `--continue` picks the first conversation; later launches follow the task's.
-  const argv = request.resume ? takeOption(given.rest, CHOOSES_SESSION).rest : given.rest;
+  const argv = request.resume
+    ? takeOption(given.rest, CHOOSES_SESSION).rest.filter((word) => word !== '--fork-session')
+    : given.rest;
   const sessionId = request.resume ?? (argv.some((word) => CHOOSES_SESSION.test(word)) ? null : randomUUID());
   const [program = 'claude', ...ownArgs] = argv;
   const words = [

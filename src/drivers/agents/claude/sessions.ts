@@ -12,7 +12,6 @@ export interface LiveSession extends AgentReport {
   startTime?: string;
   cwd: string;
   name: string;
-  pane: string | null;
   /** False for `claude -p`, SDK runs and background sessions. */
   isInteractive: boolean;
   changedAt?: number;
@@ -28,7 +27,6 @@ const sessionSchema = z.object({
   kind: optional(z.string()),
   entrypoint: optional(z.string()),
   procStart: optional(z.string()),
-  tmux: optional(z.string()),
   status: optional(z.enum(['idle', 'busy', 'shell', 'waiting'])),
   waitingFor: optional(z.string()),
   statusUpdatedAt: optional(z.number()),
@@ -36,15 +34,15 @@ const sessionSchema = z.object({
 
 const WAITING_FOR: Record<string, WaitingFor> = { 'permission prompt': 'permission', 'input needed': 'question' };
 
-export function parseSession(value: unknown): LiveSession {
+export function parseSession(value: unknown, directory: string): LiveSession {
   const file = sessionSchema.parse(value);
   return {
     pid: file.pid,
     startTime: file.procStart,
     sessionId: file.sessionId,
+    transcript: join(directory, 'projects', projectFolder(file.cwd), `${file.sessionId}.jsonl`),
     cwd: file.cwd,
     name: file.name ?? '',
-    pane: file.tmux?.match(/%\d+$/)?.[0] ?? null,
     isInteractive: (file.kind ?? 'interactive') === 'interactive' && !file.entrypoint?.startsWith('sdk'),
     state: file.status,
     waitingFor: file.status === 'waiting' ? (WAITING_FOR[file.waitingFor ?? ''] ?? 'dialog') : undefined,
@@ -52,12 +50,31 @@ export function parseSession(value: unknown): LiveSession {
   };
 }
 
+const MAX_FOLDER_LENGTH = 200;
+
+/** The name under which Claude keeps the transcripts of a working directory. */
+function projectFolder(cwd: string): string {
+  const name = cwd.replace(/[^A-Za-z0-9]/g, '-');
+  if (name.length <= MAX_FOLDER_LENGTH) return name;
+  const hash = cwd.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, MAX_FOLDER_LENGTH)}-${Math.abs(hash).toString(36)}`;
+}
+
+export function configDirectoryOf(transcript: string): string | undefined {
+  return /^(\/.*)\/projects\/[^/]+\/[^/]+\.jsonl$/.exec(transcript)?.[1];
+}
+
 export function configDirectory(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude');
 }
 
 /** The same facts from Claude's public command, for when its files cannot be read. It takes about 150 ms. */
-export async function askForSessions(env: Environment): Promise<LiveSession[]> {
+export async function askForSessions(directory: string, base: Environment): Promise<LiveSession[]> {
+  // Naming the default directory is not the same as naming none: Claude would start a second .claude.json in it.
+  const env = {
+    ...base,
+    CLAUDE_CONFIG_DIR: directory === configDirectory({ HOME: base.HOME }) ? undefined : directory,
+  };
   const entries = z.array(z.looseObject({})).parse(JSON.parse(await run('claude', ['agents', '--json'], { env })));
-  return entries.filter((entry) => entry.pid).map(parseSession);
+  return entries.filter((entry) => entry.pid).map((entry) => parseSession(entry, directory));
 }
