@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { forbidSkips } from './tests/support/optional.ts';
 
 export default defineConfig({
   test: {
@@ -6,6 +7,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
+    reporters: process.env.CI ? ['default', forbidSkips] : ['default'],
     expect: { poll: { timeout: 15_000, interval: 25 } },
   },
 });

@@ -3,6 +3,7 @@ import { startWorld, type World, type WorldOptions } from './world.ts';
 
 export type { AttachOptions, Client } from './client.ts';
 export type { ApiRequest, MockApi } from './mock-api.ts';
+export { lacks } from './optional.ts';
 export { ROOT } from './paths.ts';
 export { type Env, isAlive, type RunOptions, type RunResult } from './processes.ts';
 export { renderPng, type Theme } from './screenshot.ts';
