@@ -43,6 +43,7 @@ export async function bundle(root: string, directory: string): Promise<void> {
   // The tables become plain data here, so that the CLI loads neither zod nor a handler.
   const load = createRequire(join(directory, 'bough.cjs'));
   const commands = ['daemon', 'client'].flatMap((side) => load(`./${side}-commands.cjs`).describeCommands());
+  load('./client-commands.cjs').writeGrammar(directory, commands);
   await Promise.all([make('cli/main.ts', 'bough.cjs', commands), make('daemon/main.ts', 'daemon.cjs', commands)]);
   const demoAgent = shellWords(process.execPath, join(directory, 'demo-agent.cjs'));
   write('demo-agent', `#!/bin/sh\nexec ${demoAgent} "$@"\n`, 0o755);

@@ -4,14 +4,18 @@ import type { Command, OperationTable } from '../core/operation.ts';
 import { pathsFor } from '../core/paths.ts';
 import type { Client } from '../features/operations.ts';
 import type { ClientContext } from './client-operation.ts';
+import { completion } from './commands/completion.ts';
 import { daemonCommands } from './commands/daemon.ts';
 import { view } from './commands/view.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
 import { demo } from './demo/command.ts';
 
+export { writeGrammar } from './commands/completion.ts';
+
 const CLIENT_COMMANDS: OperationTable<ClientContext> = {
   view,
+  completion,
   ...daemonCommands,
   welcome,
   demo,

@@ -16,6 +16,7 @@ import { SessionFiles } from '../features/activity/session-files.ts';
 import { Sessions } from '../features/activity/sessions.ts';
 import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
+import { followNames } from '../features/completions/names.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
 import { Settings } from '../features/settings/settings.ts';
 import { followTasks } from '../features/tasks/follow.ts';
@@ -74,6 +75,7 @@ export function startFollowing(app: App): void {
   followTasks(app);
   followWindows(app);
   followOutcomes(app);
+  followNames(app);
   app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
   app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);
 
