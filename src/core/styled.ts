@@ -51,6 +51,7 @@ export function fit(line: Line, width: number): Line {
 /** `left` and `right` at the two ends of a line. The left part gives way. */
 export function spread(left: Line, right: Line, width: number): Line {
   const rightWidth = lineWidth(right);
+  if (rightWidth >= width) return fit(right, width);
   return rightWidth ? [...fit(left, width - rightWidth - 1), span(' '), ...right] : fit(left, width);
 }
 

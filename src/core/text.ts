@@ -4,6 +4,8 @@ const PLAIN_ASCII = /^[\x20-\x7e]*$/;
 const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P_^X][^\x07\x1b]*(?:\x07|\x1b\\)/g;
 // Terminals disagree on how wide a joined or modified emoji is, so only its first picture is drawn.
 const EMOJI_TAILS = /\u200d\p{Extended_Pictographic}|\p{Emoji_Modifier}|\p{Variation_Selector}|\u20e3/gu;
+// Marks, and the vowels and finals of Hangul that is spelled letter by letter, as macOS does in file names.
+const ZERO_WIDTH = /^[\p{Mn}\p{Me}\u1160-\u11ff]/u;
 
 /** Makes outside text safe to print: no escape sequences or control characters, save newline and tab. */
 export function printable(text: string): string {
@@ -32,7 +34,7 @@ export function excerpt(text: string, limit: number): string {
 export function cellWidth(character: string): number {
   const code = character.codePointAt(0) ?? 0;
   if (code < 0x300) return 1;
-  return /^[\p{Mn}\p{Me}]/u.test(character) ? 0 : eastAsianWidth(code);
+  return ZERO_WIDTH.test(character) ? 0 : eastAsianWidth(code);
 }
 
 /** Cells taken by displayable text. */

@@ -15,6 +15,7 @@ const CHARACTER_KEYS: Record<string, string> = {
   '\x7f': 'backspace',
   '\b': 'backspace',
   ' ': 'space',
+  '\0': 'ctrl-space',
 };
 const FINAL_KEYS: Record<string, string> = {
   ...{ A: 'up', B: 'down', C: 'right', D: 'left', H: 'home', F: 'end' },
@@ -22,6 +23,7 @@ const FINAL_KEYS: Record<string, string> = {
 };
 const NUMBERED_KEYS: Record<string, string> = {
   ...{ 1: 'home', 3: 'delete', 4: 'end', 5: 'pageup', 6: 'pagedown', 7: 'home', 8: 'end' },
+  ...{ 11: 'f1', 12: 'f2', 13: 'f3', 14: 'f4' },
   ...{ 15: 'f5', 17: 'f6', 18: 'f7', 19: 'f8', 20: 'f9', 21: 'f10', 23: 'f11', 24: 'f12' },
 };
 
@@ -34,12 +36,13 @@ function named(name: string, modifiers: number): InputEvent {
   return { type: 'key', name: prefix(CTRL, 'ctrl-') + prefix(ALT, 'alt-') + prefix(SHIFT, 'shift-') + name };
 }
 
-function characterKey(character: string, modifiers: number): InputEvent {
+function characterKey(character: string, modifiers: number): InputEvent | null {
   const special = CHARACTER_KEYS[character];
   if (character === ' ' && modifiers <= SHIFT) return { type: 'key', name: 'space', text: ' ' };
   if (special) return named(special, modifiers);
   const code = character.codePointAt(0) ?? 0;
   if (code < 32) return named(String.fromCharCode(code + 64).toLowerCase(), modifiers | CTRL);
+  if (code >= 0x80 && code < 0xa0) return null;
   const typed = modifiers & SHIFT ? character.toUpperCase() : character;
   return modifiers > SHIFT ? named(typed, modifiers & ~SHIFT) : { type: 'key', name: typed, text: typed };
 }
@@ -86,7 +89,7 @@ export class InputDecoder {
     const rest = this.buffer.slice(1);
     this.buffer = '';
     if (rest.length > 1) return [];
-    return [rest ? characterKey(rest, ALT) : characterKey('\x1b', 0)];
+    return [rest ? named(rest, ALT) : named('escape', 0)];
   }
 
   private read(): { length: number; event: InputEvent | null } | null {

@@ -4,7 +4,7 @@ import type { InputEvent } from './input.ts';
 import type { Picture } from './view.ts';
 
 /** What a person takes for one character. Intl.Segmenter is quadratic on long text in Node 20. */
-const CLUSTER = /[\s\S](?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic})*/gu;
+const CLUSTER = /\n|\p{RI}\p{RI}|[\s\S](?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic})*/gu;
 const LONGEST_CLUSTER = 64;
 const LONGEST_WORD = 1000;
 
@@ -94,11 +94,11 @@ export class TextField {
       case 'alt-b':
       case 'alt-left':
       case 'ctrl-left':
-        return caret - (/[\p{L}\p{N}]*[^\p{L}\p{N}]*$/u.exec(before(LONGEST_WORD))?.[0].length ?? 0);
+        return caret - (/[\p{L}\p{M}\p{N}]*[^\p{L}\p{M}\p{N}]*$/u.exec(before(LONGEST_WORD))?.[0].length ?? 0);
       case 'alt-f':
       case 'alt-right':
       case 'ctrl-right':
-        return caret + (/^[^\p{L}\p{N}]*[\p{L}\p{N}]*/u.exec(after(LONGEST_WORD))?.[0].length ?? 0);
+        return caret + (/^[^\p{L}\p{M}\p{N}]*[\p{L}\p{M}\p{N}]*/u.exec(after(LONGEST_WORD))?.[0].length ?? 0);
       case 'home':
       case 'ctrl-a':
         return caret && value.lastIndexOf('\n', caret - 1) + 1;
@@ -160,14 +160,14 @@ export class TextField {
     const rows: Row[] = [];
     let [start, used, wordStart, wordWidth] = [0, 0, 0, 0];
     for (const { 0: cluster, index } of this.value.matchAll(CLUSTER)) {
-      if (cluster[0] === '\n') {
+      if (cluster === '\n') {
         rows.push({ start, end: index });
         [start, used, wordStart, wordWidth] = [index + 1, 0, index + 1, 0];
         continue;
       }
       const width = widthOf(displayable(cluster));
       if (used + width >= this.width && index > start) {
-        const breaksAtWord = wordStart > start;
+        const breaksAtWord = wordStart > start && wordWidth + width < this.width;
         rows.push({ start, end: breaksAtWord ? wordStart : index });
         [start, used] = breaksAtWord ? [wordStart, wordWidth] : [index, 0];
       }
