@@ -42,7 +42,7 @@ export async function request(
   throw new BoughError(`The daemon keeps ending; see ${paths.log}`);
 }
 
-type Ending = Exclude<Reply, { type: 'notice' | 'hand-over' }> | { type: 'absent' | 'cut-off' };
+type Ending = Extract<Reply, { type: 'result' | 'error' }> | { type: 'absent' | 'cut-off' };
 
 function exchange(paths: Paths, line: string, options: RequestOptions): Promise<Ending> {
   // A request carries the caller's environment, and anyone could have made a directory in /tmp.
@@ -52,13 +52,11 @@ function exchange(paths: Paths, line: string, options: RequestOptions): Promise<
   }
   return new Promise((finish, fail) => {
     let ending: Ending = { type: 'absent' };
-    const socket = connect({ path: paths.socket, signal: options.signal }, () => {
-      ending = { type: 'cut-off' };
-      socket.write(`${line}\n`);
-    });
+    const socket = connect({ path: paths.socket, signal: options.signal }, () => socket.write(`${line}\n`));
     readLines(socket, (text) => {
       const reply: Reply = JSON.parse(text);
-      if (reply.type === 'notice') options.onNotice?.(reply.message);
+      if (reply.type === 'accepted') ending = { type: 'cut-off' };
+      else if (reply.type === 'notice') options.onNotice?.(reply.message);
       else if (reply.type === 'hand-over') options.onHandOver?.(reply.argv);
       else finish(reply);
     });

@@ -14,12 +14,12 @@ export interface Request {
 }
 
 export type Reply =
+  /** Sent before any work. A request that ends without it did nothing, and can be made again. */
+  | { type: 'accepted' }
   | { type: 'notice'; message: string }
   | { type: 'hand-over'; argv: string[] }
   | { type: 'result'; value: unknown }
-  | { type: 'error'; message: string; kind: ErrorKind; confirmation?: Confirmation }
-  /** Nothing was done: the daemon is making way for a newer build, so ask again. */
-  | { type: 'retiring' };
+  | { type: 'error'; message: string; kind: ErrorKind; confirmation?: Confirmation };
 
 export const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
 

@@ -18,6 +18,7 @@ const LOCK_WAIT_MS = 20_000;
 
 const paths = pathsFor(process.env);
 const pidFile = join(paths.run, 'daemon.pid');
+const socketDirectory = dirname(paths.socket);
 const log = openLog(paths.log);
 /** Held for life: a lock that is garbage collected is released. */
 let lock: Database | null = null;
@@ -43,8 +44,9 @@ async function takeLock(): Promise<boolean> {
 }
 
 async function start(): Promise<void> {
-  for (const directory of [paths.state, paths.run, paths.spool, dirname(paths.socket)]) makePrivateDirectory(directory);
+  for (const directory of [paths.state, paths.run, paths.spool]) makePrivateDirectory(directory);
   if (!(await takeLock())) process.exit(0);
+  makePrivateDirectory(socketDirectory);
   process.title = 'bough daemon';
   installStubs(paths);
   const { app, close } = createApp(paths, log);
@@ -52,7 +54,7 @@ async function start(): Promise<void> {
   // Stubs revive a daemon whose pid file outlives it, so only a deliberate stop removes the file.
   const exit = (reason: 'stopped' | 'replaced'): never => {
     if (reason === 'stopped') rmSync(pidFile, { force: true });
-    rmSync(paths.socket, { force: true });
+    rmSync(socketDirectory === paths.run ? paths.socket : socketDirectory, { force: true, recursive: true });
     log.info(`Daemon ${process.pid} ${reason}`);
     close();
     process.exit(0);

@@ -48,10 +48,8 @@ async function answer(app: App, socket: Socket, line: string, retire: () => void
   try {
     const { operation, input, caller, builtAt, terminal } = requestSchema.parse(JSON.parse(line));
     // With work in hand it serves this request itself, and retires at a later one.
-    if (builtAt > currentBuild().builtAt && !isBusy()) {
-      send({ type: 'retiring' });
-      retire();
-    }
+    if (builtAt > currentBuild().builtAt && !isBusy()) retire();
+    send({ type: 'accepted' });
     const result = await dispatch(app, operation, input, {
       caller,
       signal: hangUp.signal,

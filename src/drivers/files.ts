@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, realpathSync, renameSync, statSync, watch, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, watch, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Unsubscribe } from '../core/async.ts';
 import { BoughError, hasCode } from '../core/errors.ts';
@@ -35,6 +35,7 @@ export function makePrivateDirectory(directory: string): void {
   if (statSync(directory).uid !== process.getuid?.()) {
     throw new BoughError(`${directory} belongs to another user; remove it, or set BOUGH_HOME.`);
   }
+  chmodSync(directory, 0o700);
 }
 
 const RETRY_MS = 400;
