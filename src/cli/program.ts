@@ -34,12 +34,27 @@ export function parseCommandLine(commands: Command[], argv: string[]): Invocatio
       const { json = false, ...input } = parser.opts();
       for (const [index, field] of fieldsAt(command, 'positional').entries())
         input[field.name] = parser.processedArgs[index];
+      for (const [name, value] of Object.entries(input)) input[name] = unmasked(value);
       for (const field of fieldsAt(command, 'rest')) input[field.name] = argv.slice(split + 1);
       invocation = { command, input, json };
     });
   }
-  program.parse(argv.slice(0, split), { from: 'user' });
+  const words = argv.slice(0, split).map((word) => (isDashedText(word, named) ? MASK + word : word));
+  program.parse(words, { from: 'user' });
   return invocation as Invocation;
+}
+
+/** Hides a leading dash from commander. No argument can hold it. */
+const MASK = '\0';
+
+/** No flag has a space in its name, so "- one item" and "--force is broken" are text. */
+function isDashedText(word: string, commands: Command[]): boolean {
+  const hasShort = ({ fields }: Command): boolean => fields.some(({ short }) => short === word[1]);
+  return /^-[^=\s]*\s/.test(word) && !commands.some(hasShort);
+}
+
+function unmasked(value: unknown): unknown {
+  return Array.isArray(value) ? value.map(unmasked) : typeof value === 'string' ? value.replace(MASK, '') : value;
 }
 
 function fieldsAt(command: Command, place: CommandField['place']): CommandField[] {

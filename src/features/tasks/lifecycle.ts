@@ -23,7 +23,8 @@ const SHELL_SETTLE_MS = 1500;
 export function withTask<T>(app: App, task: Task, job: () => Promise<T>): Promise<T> {
   return app.taskQueue.run(task.uid, () => {
     if (!app.tasks.get(task.id)) throw new BoughError(`${labelOf(task)} has been removed.`);
-    return job();
+    // `wait` holds its verdict while a task is being changed, so it is told when that is over.
+    return job().finally(() => setImmediate(() => app.changed.emit()));
   });
 }
 

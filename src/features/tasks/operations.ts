@@ -166,7 +166,8 @@ export const taskOperations = {
     async run(app, { task: reference, until, timeout }, call) {
       const task = resolveTask(app, reference, call.caller);
       const hasArrived = (): boolean => until.some((state) => state === task.status.activity || state === task.stage);
-      const hasDied = (): boolean => !!task.run && !isLive(task.status.activity) && !task.status.stopping;
+      // In the middle of a restart it is only stopped for a moment.
+      const hasDied = (): boolean => !!task.run && !isLive(task.status.activity) && !app.taskQueue.isBusy(task.uid);
       // An agent that has exited gets nowhere by itself, though a person may still move its task to done.
       const isHopeless = (): boolean => !app.tasks.get(task.id) || (hasDied() && !until.includes('done'));
       let arrival = null as ReturnType<typeof summarise> | null;
