@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { poll } from '../../core/async.ts';
 import type { Caller } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
 import { taskDirectory } from '../../core/paths.ts';
@@ -89,10 +90,13 @@ async function inTaskPane(
   const server = app.servers.agentPane(task)?.server ?? app.servers.of(caller);
   await server.exclusively(async () => {
     const old = app.servers.agentPane(task)?.pane;
-    // The shell left by the last agent is replaced only when nothing is running in it.
+    // The shell left by the last agent is replaced only when nothing is running in it, once its profile has.
     const place: PanePlace = !old
       ? placeWindow(app, server, projectOf(app, task), task.title, caller)
-      : { kind: old.isDead || (await isChildless(old.pid)) ? 'replacing' : 'beside', pane: old.id };
+      : {
+          kind: old.isDead || (await poll(() => isChildless(old.pid), 500, 25)) ? 'replacing' : 'beside',
+          pane: old.id,
+        };
     const argv = await prepare(server, place);
     const env = { ...caller.env, PATH: task.searchPath };
     const made = await openPane(server.tmux, place, { argv, cwd, variables: taskVariables(app, task), env });
