@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { delay, KeyedQueue } from '../../core/async.ts';
+import { delay } from '../../core/async.ts';
 import { BoughError } from '../../core/errors.ts';
 import { isBlocked, isLive } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
@@ -19,6 +19,7 @@ import { labelOf, type Task } from './task.ts';
 const STARTUP_PATIENCE_MS = 45_000;
 /** The screen can be caught between two frames. */
 const REDRAW_PATIENCE_MS = 1500;
+const QUEUE_PATIENCE_MS = 5000;
 const CONFIRM_MS = 15_000;
 const RETRY_MS = 150;
 
@@ -33,35 +34,52 @@ export interface Delivery {
   confirmed: boolean;
 }
 
-const sends = new KeyedQueue();
+/** Each task's messages that have yet to go, oldest first. */
+const queues = new WeakMap<Task, Set<symbol>>();
 
-/** Delivers a message exactly once, or says why it did not. */
-export function sendMessage(app: App, task: Task, text: string, waitMs: number, call: Call): Promise<Delivery> {
+/** Delivers a message exactly once, after any sent before it, or says why it did not. */
+export async function sendMessage(app: App, task: Task, text: string, waitMs: number, call: Call): Promise<Delivery> {
   if (!printable(text).trim()) throw new BoughError('The message is empty.', 'usage');
-  const deadline = Date.now() + waitMs;
-  return sends.run(task.uid, async () => {
+  const queue = queues.get(task) ?? new Set();
+  const ticket = Symbol();
+  queues.set(task, queue.add(ticket));
+  try {
     // This also waits out a start or a restart that is under way.
     await withTask(app, task, async () =>
       task.status.activity === 'sleeping' ? startTask(app, task, call) : undefined,
     );
-    let held = { reason: '', since: 0 };
-    while (!call.signal.aborted) {
+    return await keepTrying(task, waitMs, call, async () => {
       app.drainSpool();
       // The status costs nothing to read, so a long wait for a dialog starts no process.
-      const result = obstacleIn(task) ?? (await attemptDelivery(app, task, text));
-      if ('confirmed' in result) return result;
-      if (result.reason !== held.reason) {
-        held = { reason: result.reason, since: Date.now() };
-        if (waitMs) call.notice(`Waiting: ${result.reason}.`);
-      }
-      if (Date.now() >= Math.max(deadline, held.since + result.patienceMs)) {
-        const advice = call.caller.fromTmux ? '' : ` See to it with bough open ${task.id}, or pass --wait.`;
-        throw new BoughError(`Not sent: ${result.reason}.${advice}`);
-      }
-      await delay(RETRY_MS);
+      return obstacleIn(task) ?? obstacleAhead([...queue].indexOf(ticket)) ?? attemptDelivery(app, task, text);
+    });
+  } finally {
+    queue.delete(ticket);
+  }
+}
+
+async function keepTrying(
+  task: Task,
+  waitMs: number,
+  call: Call,
+  attempt: () => Promise<Delivery | Obstacle>,
+): Promise<Delivery> {
+  const deadline = Date.now() + waitMs;
+  let held = { reason: '', since: 0 };
+  while (!call.signal.aborted) {
+    const result = await attempt();
+    if ('confirmed' in result) return result;
+    if (result.reason !== held.reason) {
+      held = { reason: result.reason, since: Date.now() };
+      if (waitMs) call.notice(`Waiting: ${result.reason}.`);
     }
-    throw new BoughError('Not sent: cancelled.');
-  });
+    if (Date.now() >= Math.max(deadline, held.since + result.patienceMs)) {
+      const advice = call.caller.fromTmux ? '' : ` See to it with bough open ${task.id}, or pass --wait.`;
+      throw new BoughError(`Not sent: ${result.reason}.${advice}`);
+    }
+    await delay(RETRY_MS);
+  }
+  throw new BoughError('Not sent: cancelled.');
 }
 
 async function attemptDelivery(app: App, task: Task, text: string): Promise<Delivery | Obstacle> {
@@ -110,6 +128,13 @@ function obstacleIn({ status }: Task): Obstacle | undefined {
   return { reason: 'the agent is about to ask something', patienceMs: REDRAW_PATIENCE_MS };
 }
 
+/** The reason changes as the queue moves, so patience runs out only behind a message that is stuck. */
+function obstacleAhead(count: number): Obstacle | undefined {
+  if (!count) return undefined;
+  const reason = count === 1 ? 'an earlier message is still waiting' : `${count} earlier messages are still waiting`;
+  return { reason, patienceMs: QUEUE_PATIENCE_MS };
+}
+
 function obstacleOn(box: 'empty' | 'draft' | 'hidden' | undefined): Obstacle | undefined {
   if (box === 'draft') return { reason: 'there is an unsent draft in its prompt box', patienceMs: REDRAW_PATIENCE_MS };
   return box === 'hidden' ? { reason: 'its prompt box is not showing', patienceMs: REDRAW_PATIENCE_MS * 2 } : undefined;
@@ -122,11 +147,12 @@ function expectSubmit(
   message: string,
 ): { seen: Promise<boolean>; cancel: () => void } {
   const cancel = new AbortController();
+  const stopWatching = app.tracker.transitioned.on(() => isLive(task.status.activity) || cancel.abort());
   const seen = app.tracker.hooked.until(
     (hook) =>
       hook?.task === task && hook.event.type === 'prompt' && conversation.isSameMessage(message, hook.event.text),
     CONFIRM_MS,
     cancel.signal,
   );
-  return { seen, cancel: () => cancel.abort() };
+  return { seen: seen.finally(stopWatching), cancel: () => cancel.abort() };
 }
