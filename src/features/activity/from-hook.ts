@@ -122,6 +122,6 @@ function learn(status: Status, event: AgentEvent, now: number): Facts {
     case 'compact-start':
       return { isCompacting: true, ...atWork(status.ask, SLOW_CATCH_UP_MS) };
     case 'compact-end':
-      return { isCompacting: false, ...(status.turn ? {} : { hasResult: true, lead: null }) };
+      return { isCompacting: false, ...(status.turn ? {} : { hasResult: true, reply: 'Compacted', lead: null }) };
   }
 }

@@ -126,7 +126,7 @@ test.each([
 
 test('a plan and a compaction are named', () => {
   expect(detailsOf(replay(readTrace('plan-approval')))).toContain('plan: Approve the plan?');
-  expect(detailsOf(replay(readTrace('clear-compact-resume')))).toContain('Compacting');
+  expect(detailsOf(replay(readTrace('clear-compact-resume'))).join()).toContain('Compacting,Compacted');
 });
 
 test.each([
