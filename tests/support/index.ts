@@ -18,3 +18,4 @@ export async function createWorld(options?: WorldOptions): Promise<World> {
   return starting;
 }
 export { Puppet } from './puppet.ts';
+export { TaskAgent } from './task-agent.ts';

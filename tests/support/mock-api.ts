@@ -54,12 +54,12 @@ export class MockApi {
     return [...byPlace.values()];
   }
 
-  /** Waits until a `[[hold NAME]]` reply is open. */
+  /** Waits until a `[[hold NAME]]` or `[[pause NAME]]` reply is open. */
   async holding(name: string): Promise<void> {
     await until(() => this.releases.listenerCount(name), `the model to hold "${name}"`);
   }
 
-  /** Lets `[[hold NAME]]` finish, now and from now on. */
+  /** Lets such a reply finish, now and from now on. */
   release(name: string): void {
     this.released.add(name);
     this.releases.emit(name);
@@ -73,10 +73,11 @@ export class MockApi {
     const request = (await json(incoming)) as ApiRequest;
     this.received.push(request);
     const reply = chooseReply(request);
-    if (reply.kind === 'error') return sendError(response, reply.status, `Mock error ${reply.status}`);
-
     const hungUp = new AbortController();
     response.on('close', () => hungUp.abort());
+    if (reply.after) await this.releaseOf(reply.after, hungUp.signal);
+    if (reply.kind === 'error') return sendError(response, reply.status, `Mock error ${reply.status}`);
+
     const pieces = this.pieces(reply, hungUp.signal);
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model: request.model, usage: USAGE };
     const tool = reply.kind === 'tool' && { type: 'tool_use', id: newId('toolu'), name: reply.name };
@@ -108,13 +109,17 @@ export class MockApi {
     response.end();
   }
 
+  private async releaseOf(name: string, signal: AbortSignal): Promise<void> {
+    if (!this.released.has(name)) await once(this.releases, name, { signal });
+  }
+
   private async *pieces(reply: Reply, signal: AbortSignal): AsyncGenerator<string> {
     if (reply.kind === 'text') yield reply.text;
     if (reply.kind === 'tool') yield JSON.stringify(reply.input);
     if (reply.kind === 'hold') {
       // Claude Code shows streamed text only in whole lines.
       yield `Holding ${reply.name}.\n\n`;
-      if (!this.released.has(reply.name)) await once(this.releases, reply.name, { signal });
+      await this.releaseOf(reply.name, signal);
       yield `Released ${reply.name}.`;
     }
     if (reply.kind === 'slow') {

@@ -7,6 +7,7 @@
  *   [[plan]]             write a plan and ask for approval (needs plan mode)
  *   [[sub DIRECTIVE]]    start a subagent with that directive, such as [[sub hold review]]
  *   [[bgsub DIRECTIVE]]  the same, in the background
+ *   [[pause NAME]]       hold back the next directive's reply until the test releases NAME
  *
  * These end the turn; without one it ends with "Done.":
  *
@@ -30,12 +31,13 @@ export interface ApiRequest {
   metadata?: { user_id?: string };
 }
 
-export type Reply =
+export type Reply = { after?: string } & (
   | { kind: 'text'; text: string }
   | { kind: 'tool'; name: string; input: unknown }
   | { kind: 'hold'; name: string }
   | { kind: 'slow'; seconds: number }
-  | { kind: 'error'; status: number };
+  | { kind: 'error'; status: number }
+);
 
 const say = (text: string): Reply => ({ kind: 'text', text });
 const call = (name: string, input: unknown): Reply => ({ kind: 'tool', name, input });
@@ -104,6 +106,11 @@ export function chooseReply(request: ApiRequest): Reply {
   if (prompt.startsWith('CRITICAL: Respond with TEXT ONLY')) return say('<summary>Work so far.</summary>');
   // A notification quotes the command or prompt that it reports on.
   const directives = prompt.includes('<task-notification>') ? [] : [...prompt.matchAll(/\[\[(\w+) ?(.*?)\]\](?!\])/gs)];
-  const replies = directives.flatMap(([, name = '', argument = '']) => SCRIPTS[name]?.(argument, request) ?? []);
+  const replies = directives.flatMap(([, name = '', argument = ''], index) => {
+    const [, previous, after] = directives[index - 1] ?? [];
+    return (SCRIPTS[name]?.(argument, request) ?? []).map((reply) =>
+      previous === 'pause' ? { ...reply, after } : reply,
+    );
+  });
   return replies[since.filter((message) => message.role === 'assistant').length] ?? say('Done.');
 }

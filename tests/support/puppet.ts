@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { constants, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { TaskSummary } from '../../src/core/model.ts';
+import type { RunResult } from './processes.ts';
+import { TaskAgent } from './task-agent.ts';
 import { until } from './until.ts';
 import type { World } from './world.ts';
 
@@ -16,12 +17,7 @@ echo "puppet $BOUGH_TASK"
 exec cat </dev/tty`;
 
 /** A stand-in for Claude Code whose hooks the test fires, for stories that are about something else. */
-export class Puppet {
-  constructor(
-    private readonly world: World,
-    readonly task: TaskSummary,
-  ) {}
-
+export class Puppet extends TaskAgent {
   static install(world: World): Promise<string> {
     return world.program('claude', SCRIPT);
   }
@@ -34,14 +30,6 @@ export class Puppet {
     return puppet;
   }
 
-  get id(): string {
-    return String(this.task.id);
-  }
-
-  get worktree(): string {
-    return this.task.worktree ?? this.world.repo;
-  }
-
   /** What its latest launch was given. */
   async launch(): Promise<{ args: string[]; prompt: string; env: Record<string, string>; run: string }> {
     const read = (name: string): Promise<string> => readFile(join(this.world.home, 'launches', this.id, name), 'utf8');
@@ -52,14 +40,32 @@ export class Puppet {
   }
 
   async hook(name: string, fields: object = {}): Promise<void> {
-    const { args, run } = await this.launch();
-    const option = (pattern: RegExp): string => args[args.findIndex((word) => pattern.test(word)) + 1] ?? '';
-    const session = option(args.includes('--session-id') ? /^--session-id$/ : /^--resume$/);
-    await this.world.run(join(option(/^--plugin-dir$/), 'report'), ['hook'], {
-      cwd: '/',
-      input: JSON.stringify({ session_id: session, hook_event_name: name, cwd: this.worktree, ...fields }),
-      env: { BOUGH_TASK: this.id, BOUGH_RUN: run },
-    });
+    await this.report(await this.payload(name, fields));
+  }
+
+  async payload(name: string, fields: object = {}): Promise<string> {
+    const session = await this.option(/^--(session-id|resume)$/);
+    return JSON.stringify({ session_id: session, hook_event_name: name, cwd: this.worktree, ...fields });
+  }
+
+  /** Runs the hook script as Claude Code would, with any input. */
+  async report(input: string, kind: 'hook' | 'tool' = 'hook'): Promise<RunResult> {
+    const env = { BOUGH_TASK: this.id, BOUGH_RUN: (await this.launch()).run };
+    return this.world.run(join(await this.option(/^--plugin-dir$/), 'report'), [kind], { cwd: '/', input, env });
+  }
+
+  /** The value of the last such option that it was launched with. */
+  private async option(name: RegExp): Promise<string> {
+    const { args } = await this.launch();
+    return args[args.findLastIndex((word) => name.test(word)) + 1] ?? '';
+  }
+
+  /** Draws an empty prompt box like Claude Code's, with the cursor in it. */
+  async showPromptBox(): Promise<void> {
+    const rule = '─'.repeat(20);
+    const tty = await this.world.tmux('display-message', '-p', '-t', this.pane, '#{pane_tty}');
+    await writeFile(tty, `${rule}\n❯\u00a0\n${rule}\x1b[A\x1b[3G`, { flag: constants.O_WRONLY | constants.O_NOCTTY });
+    await this.sees(rule);
   }
 
   works(): Promise<void> {
@@ -74,9 +80,5 @@ export class Puppet {
   async finishes(reply: string = 'Done.', fields: object = {}): Promise<void> {
     await this.works();
     await this.hook('Stop', { last_assistant_message: reply, background_tasks: [], ...fields });
-  }
-
-  show(): Promise<TaskSummary & { prompt: string }> {
-    return this.world.json(['show', this.id]);
   }
 }
