@@ -1,0 +1,52 @@
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../src/core/errors.ts';
+import { completion } from './completion.ts';
+import { create } from './create.ts';
+import type { Settings } from './harness/measure.ts';
+import { describeMachine, TABLE_HEAD, tableRow } from './harness/report.ts';
+import { type Area, Rig } from './harness/rig.ts';
+import { hook } from './hook.ts';
+import { idle } from './idle.ts';
+import { ls } from './ls.ts';
+import { picker } from './picker.ts';
+import { remove } from './remove.ts';
+import { setup } from './setup.ts';
+import { snapshot } from './snapshot.ts';
+
+const AREAS: Record<string, Area> = { picker, hook, ls, completion, idle, create, setup, remove, snapshot };
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+/** A missed target is a result. Only an area that could not be measured is a failure. */
+async function measure(name: string, area: Area, settings: Settings): Promise<void> {
+  const rig = await Rig.start();
+  const interrupt = (): void => void rig.dispose().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    await rig.setUp();
+    for (const row of await area(rig, settings)) console.log(tableRow(row));
+  } catch (error) {
+    console.log(`| ${name} | | | | | **not measured** |`);
+    console.error(`${name}: ${messageOf(error)}`);
+    process.exitCode = 1;
+  } finally {
+    await rig.dispose();
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+}
+
+const program = new Command('npm run bench --')
+  .description('Time bough beside its references. If BENCH_WT names the binary of agent-worktree, time that too.')
+  .addArgument(new Argument('[areas...]', 'All of them if omitted').choices(Object.keys(AREAS)))
+  .option('--rounds <count>', "Instead of each area's own number", count)
+  .option('--files <count>', 'In the large repository', count, 20_000)
+  .option('--idle-seconds <count>', 'How long idle tasks are watched', count, 30)
+  .parse();
+
+console.log(`${await describeMachine()}\n\n${TABLE_HEAD}`);
+for (const [name, area] of Object.entries(AREAS)) {
+  if (!program.args.length || program.args.includes(name)) await measure(name, area, program.opts<Settings>());
+}
