@@ -10,11 +10,15 @@ import { view } from './commands/view.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
 import { demo } from './demo/command.ts';
+import { doctor } from './doctor/command.ts';
+import { setup } from './setup/command.ts';
 
 export { writeGrammar } from './commands/completion.ts';
 
 const CLIENT_COMMANDS: OperationTable<ClientContext> = {
   view,
+  setup,
+  doctor,
   completion,
   ...daemonCommands,
   welcome,

@@ -1,20 +1,18 @@
 import { z } from 'zod';
 import type { Environment } from '../../core/caller.ts';
-import { parseConfig } from '../../core/config/parse.ts';
-import { userSchema } from '../../core/config/schema.ts';
 import { BoughError } from '../../core/errors.ts';
 import { describeKeys } from '../../core/keys.ts';
 import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
-import { readIfExists } from '../../drivers/files.ts';
 import { findProgram } from '../../drivers/process.ts';
 import { clientOperation } from '../client-operation.ts';
 import { confirm } from '../console.ts';
 import { runDemo } from '../demo/command.ts';
+import { readUserConfig } from '../user-config.ts';
 
 function lacksAgent(env: Environment, configFile: string): boolean {
   if (KNOWN_AGENTS.some((name) => findProgram(name, env.PATH))) return false;
   try {
-    return !parseConfig(readIfExists(configFile) ?? '', configFile, userSchema).defaults.agent;
+    return !readUserConfig(configFile).defaults.agent;
   } catch {
     // A broken config may well name one, and the sidebar will show the mistake.
     return false;

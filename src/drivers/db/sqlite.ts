@@ -12,13 +12,15 @@ export function loadSqlite(): typeof BetterSqlite3 {
     // The installer uses the same loader to choose a Node.
     return createRequire(import.meta.url)('../../../tmux/sqlite.cjs').load();
   } catch (error) {
-    const installer = fileURLToPath(new URL('../../../tmux/install', import.meta.url));
-    const compiler = process.versions.node.startsWith('20.') ? ' (Node 20 needs a C++ compiler for that)' : '';
-    throw new BoughError(
-      `SQLite does not load on Node ${process.versions.node}: ${messageOf(error).split('\n')[0]}\n` +
-        `Repair it${compiler} with: sh ${shellWords(installer)}`,
-    );
+    const cause = messageOf(error).split('\n')[0];
+    throw new BoughError(`SQLite does not load on Node ${process.versions.node}: ${cause}\n${repairAdvice()}`);
   }
+}
+
+export function repairAdvice(): string {
+  const installer = fileURLToPath(new URL('../../../tmux/install', import.meta.url));
+  const compiler = process.versions.node.startsWith('20.') ? ' (Node 20 needs a C++ compiler for that)' : '';
+  return `Repair it${compiler} with: sh ${shellWords(installer)}`;
 }
 
 /** Opens a database and applies the migrations that it lacks, each whole or not at all. */

@@ -64,3 +64,17 @@ export class TmuxServer {
     throw new BoughError(`tmux: ${stderr.trim() || stdout.trim()}`);
   }
 }
+
+/** The caller's server, if tmux is installed and running. */
+export async function runningServer(env: Environment): Promise<TmuxServer | null> {
+  const program = findProgram('tmux', env.PATH);
+  if (!program) return null;
+  const server = new TmuxServer(socketFor(env), program);
+  try {
+    await server.run(['list-sessions']);
+    return server;
+  } catch (error) {
+    if (error instanceof ServerGoneError) return null;
+    throw error;
+  }
+}
