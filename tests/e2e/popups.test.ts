@@ -150,3 +150,17 @@ test('a view runs in its own process when typed in a shell, or when the relay fa
   await client.keys('Enter');
   await expect.poll(() => client.activePane()).toBe(puppet.task.pane);
 });
+
+test('the palette says when nothing matches, and runs the action that is clicked', async () => {
+  const { world, client } = await withKeys({ tmuxConfig: 'set -g mouse on' });
+  const puppet = await Puppet.start(world, 'Fix login');
+  await client.prefix('a');
+  await client.sees('Type to filter');
+  await client.type(':zzz');
+  await client.sees('No action matches');
+  await client.keys('C-u');
+  const rows = (await client.sees('Pin or unpin it')).split('\n');
+  const y = rows.findIndex((row) => row.includes('Pin or unpin it'));
+  await client.click(rows[y].indexOf('Pin'), y);
+  await expect.poll(() => puppet.show()).toMatchObject({ pinned: true });
+});

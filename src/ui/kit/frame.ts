@@ -45,6 +45,7 @@ export class Frame implements Host {
   private readonly reload = coalesce(() => this.load());
   private view: View | null = null;
   private sheet: Sheet | null = null;
+  private sheetTop = 0;
   private remaps: Remaps = {};
   private message: { text: string; style: Style } | null = null;
   private progress: string | null = null;
@@ -179,7 +180,8 @@ export class Frame implements Host {
     if (binding && !(key.text && view.wantsCharacters?.())) return binding.run();
     if (field && key?.name === 'ctrl-g') return this.edit(field);
     if (field?.handle(event)) return;
-    return sheet ? sheet.handle(event) : view.handle?.(event);
+    if (!sheet) return view.handle?.(event);
+    return sheet.handle('y' in event ? { ...event, y: event.y - this.sheetTop } : event);
   }
 
   private async edit(field: TextField): Promise<void> {
@@ -212,6 +214,7 @@ export class Frame implements Host {
     const room = rows - notes.length - footer.length;
     const sheet = this.sheet?.draw({ rows: room, columns });
     const height = Math.max(0, room - (sheet?.lines.length ?? 0));
+    this.sheetTop = height;
     const body = view.draw({ rows: height, columns });
     const filled = Array.from({ length: height }, (_, y) => body.lines[y] ?? []);
     const cursor = sheet ? sheet.cursor && { x: sheet.cursor.x, y: sheet.cursor.y + height } : body.cursor;

@@ -34,6 +34,8 @@ export class Selection<T extends { key: string }> {
 
   /** The lines that fit, scrolled to the cursor, each with its item. Only those in view are drawn. */
   window(height: number, heightOf: (item: T) => number, draw: (item: T) => Line[]): { item: T; line: Line }[] {
+    // Covered by a sheet, it keeps its place.
+    if (height <= 0) return [];
     const starts = [0];
     for (const item of this.items) starts.push((starts.at(-1) ?? 0) + heightOf(item));
     const [start = 0, end = 0] = starts.slice(this.index);

@@ -1,4 +1,5 @@
 import { DIM, span, spread } from '../../core/styled.ts';
+import { plural } from '../../core/text.ts';
 import { type Binding, hintLine, keyLabel } from './bindings.ts';
 import { cursorBar, fuzzyFilter, highlighted, Selection } from './list.ts';
 import { rule, withPrompt } from './sheets.ts';
@@ -6,6 +7,10 @@ import { TextField } from './text-field.ts';
 import type { Host, Sheet } from './view.ts';
 
 const MAX_ROWS = 12;
+/** Any wider, and the eye loses the line from a name to its key. */
+const MAX_COLUMNS = 48;
+/** The rule and the field. */
+const HEAD_ROWS = 2;
 const STEPS: Record<string, number> = {
   down: 1,
   'ctrl-n': 1,
@@ -21,6 +26,7 @@ export function paletteSheet(host: Host, bindings: Binding[]): Sheet {
   const field = new TextField();
   const selection = new Selection<{ key: string; item: Binding; hits: number[] }>();
   const actions = bindings.filter(({ name }) => !['palette', 'up', 'down'].includes(name));
+  let keyAt: string[] = [];
   field.onChange = () => {
     const matches = fuzzyFilter(field.text, actions, [({ label }) => label, ({ name }) => name]);
     selection.update(matches.map((match) => ({ ...match, key: match.item.name })));
@@ -37,19 +43,26 @@ export function paletteSheet(host: Host, bindings: Binding[]): Sheet {
         () => 1,
         (match) => {
           const label = [cursorBar(match === selection.current), ...highlighted(span(match.item.label), match.hits)];
-          return [spread(label, [span(`${keyLabel(match.item.keys[0] ?? '')} `, DIM)], columns)];
+          return [spread(label, [span(`${keyLabel(match.item.keys[0] ?? '')} `, DIM)], Math.min(columns, MAX_COLUMNS))];
         },
       );
       const input = withPrompt(':', field.draw(columns - 3, 1, 'Type an action'), 1);
+      keyAt = shown.map(({ item }) => item.key);
       const list = Array.from({ length: height }, (_, y) => shown[y]?.line ?? []);
+      if (!shown.length) list[0] = [span(' No action matches.', DIM)];
       const hints = hintLine([
         ['enter', 'run'],
         ['escape', 'close'],
       ]);
-      return { lines: [rule('', columns), ...input.lines, ...list, hints], cursor: input.cursor };
+      return {
+        lines: [rule(plural(selection.items.length, 'action'), columns), ...input.lines, ...list, hints],
+        cursor: input.cursor,
+      };
     },
     handle(event) {
-      const name = event.type === 'key' ? event.name : '';
+      const clicked = event.type === 'click' && keyAt[event.y - HEAD_ROWS];
+      if (clicked) selection.select(clicked);
+      const name = event.type === 'key' ? event.name : clicked ? 'enter' : '';
       selection.move(event.type === 'wheel' ? event.step : (STEPS[name] ?? 0));
       if (!['enter', 'escape', 'ctrl-c'].includes(name)) return;
       host.showSheet(null);

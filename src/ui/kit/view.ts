@@ -38,6 +38,7 @@ export interface View<Name extends ViewName = ViewName> {
 /** Something over the bottom of a view that takes every key: a question, the help, the palette. */
 export interface Sheet {
   draw(size: Size): Picture;
+  /** The mouse's rows count from the top of the sheet. */
   handle(event: InputEvent): unknown;
   field?: TextField;
 }
