@@ -1,6 +1,6 @@
 import { Argument, InvalidArgumentError, Option, Command as Parser } from 'commander';
 import { currentBuild } from '../core/build.ts';
-import { type Command, type CommandField, flagName, flagsOf } from '../core/operation.ts';
+import { type Command, type CommandField, flagsOf, spellingOf } from '../core/operation.ts';
 
 export interface Invocation {
   command: Command;
@@ -30,7 +30,7 @@ export function parseCommandLine(commands: Command[], argv: string[]): Invocatio
 
   let invocation: Invocation | undefined;
   for (const command of named.length ? named : visible) {
-    const parser = declare(program, command).action(() => {
+    const parser = declare(program, command, visible).action(() => {
       const { json = false, ...input } = parser.opts();
       for (const [index, field] of fieldsAt(command, 'positional').entries())
         input[field.name] = parser.processedArgs[index];
@@ -61,30 +61,32 @@ function fieldsAt(command: Command, place: CommandField['place']): CommandField[
   return command.fields.filter((field) => field.place === place);
 }
 
-function declare(program: Parser, command: Command): Parser {
+function describeGroup(word: string, commands: Command[]): string {
+  const members = commands.filter(({ name }) => name.startsWith(`${word} `));
+  return GROUPS[word] ?? members.map(({ name }) => name.slice(word.length + 1)).join(', ');
+}
+
+function declare(program: Parser, command: Command, all: Command[]): Parser {
   const parser = command.name.split(' ').reduce((parent, word) => {
     const existing = parent.commands.find((child) => child.name() === word);
-    return existing ?? parent.command(word).description(GROUPS[word] ?? '');
+    return existing ?? parent.command(word).description(describeGroup(word, all));
   }, program);
   parser.description(command.summary);
   for (const field of fieldsAt(command, 'positional')) {
-    const name = flagName(field.name);
-    parser.addArgument(withValue(new Argument(field.required ? `<${name}>` : `[${name}]`, field.description), field));
+    parser.addArgument(withValue(new Argument(spellingOf(field), field.description), field));
   }
   for (const field of fieldsAt(command, 'flag')) {
     for (const flag of flagsOf(field)) {
-      const short = field.short && flag === flagName(field.name) ? `-${field.short}, ` : '';
-      const value = field.type === 'boolean' ? '' : ` <${field.value ?? 'value'}>`;
       const isOpposite = flag !== flagsOf(field)[0];
       const option = new Option(
-        `${short}--${flag}${value}`,
+        spellingOf(field, flag),
         isOpposite ? `The opposite of --${flagsOf(field)[0]}` : field.description,
       );
       parser.addOption(withValue(option.makeOptionMandatory(field.required), field));
     }
   }
   parser.option('--json', 'Print the result as JSON');
-  for (const field of fieldsAt(command, 'rest')) parser.usage(`${parser.usage()} [-- ${flagName(field.name)}...]`);
+  for (const field of fieldsAt(command, 'rest')) parser.usage(`${parser.usage()} ${spellingOf(field)}`);
   return parser;
 }
 

@@ -90,3 +90,15 @@ export function flagsOf(field: CommandField): string[] {
   if (field.type !== 'boolean' || field.default === false) return [name];
   return field.default === true ? [`no-${name}`] : [name, `no-${name}`];
 }
+
+/** A field as help writes it: `<task>`, `[-- agent-args...]`, or one of its flags, such as `-p, --prompt <text>`. */
+export function spellingOf(field: CommandField, flag: string | undefined = flagsOf(field)[0]): string {
+  const name = flagName(field.name);
+  if (field.place === 'rest') return `[-- ${name}...]`;
+  if (field.place === 'positional') {
+    const word = field.type === 'list' ? `${name}...` : name;
+    return field.required ? `<${word}>` : `[${word}]`;
+  }
+  const short = field.short && flag === name ? `-${field.short}, ` : '';
+  return `${short}--${flag}${field.type === 'boolean' ? '' : ` <${field.value ?? 'value'}>`}`;
+}

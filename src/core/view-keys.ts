@@ -74,3 +74,13 @@ export const VIEW_KEYS = {
 } satisfies Record<string, Record<string, ViewAction>>;
 
 export type ViewName = keyof typeof VIEW_KEYS;
+
+/** The keys of text fields that are worth listing. */
+export const FIELD_KEYS: ViewAction[] = [
+  { label: 'Edit in $EDITOR', keys: ['ctrl-g'] },
+  { label: 'To the line start', keys: ['ctrl-a', 'home'] },
+  { label: 'To the line end', keys: ['ctrl-e', 'end'] },
+  { label: 'Cut a word', keys: ['ctrl-w'] },
+  { label: 'Cut to the line start', keys: ['ctrl-u'] },
+  { label: 'Put it back', keys: ['ctrl-y'] },
+];

@@ -2,15 +2,10 @@ import type { Keys } from '../../core/keys.ts';
 import { MARKS, markStyle } from '../../core/marks.ts';
 import { BOLD, COLORS, type Line, span } from '../../core/styled.ts';
 import { pad, widthOf } from '../../core/text.ts';
+import { FIELD_KEYS } from '../../core/view-keys.ts';
 import { type Binding, hintLine, keyLabel } from './bindings.ts';
 import type { Host, Sheet } from './view.ts';
 
-const FIELD_KEYS: [string[], string][] = [
-  [['ctrl-g'], 'Edit in $EDITOR'],
-  [['ctrl-a', 'ctrl-e'], 'Line start, end'],
-  [['ctrl-w', 'ctrl-u'], 'Cut word, line'],
-  [['ctrl-y'], 'Put it back'],
-];
 const SCROLL_STEPS: Record<string, number> = { j: 1, down: 1, k: -1, up: -1, space: 10, pagedown: 10, pageup: -10 };
 const NARROW_COLUMNS = 50;
 
@@ -53,7 +48,10 @@ export function helpSheet(host: Host, bindings: Binding[]): Sheet {
               bound.map(({ key, label }) => [[key ?? ''], label]),
             )
           : []),
-        ...section('In text', FIELD_KEYS),
+        ...section(
+          'In text',
+          FIELD_KEYS.map(({ keys, label }) => [keys, label]),
+        ),
         [span(' Marks', BOLD)],
         ...Object.values(MARKS).map((mark) => [span(` ${mark.glyph}`, markStyle(mark)), span(`  ${mark.meaning}`)]),
         [span(' ▲  pinned')],
