@@ -77,3 +77,19 @@ test('a daemon that cannot start is one fault, and the other checks still run', 
   expect(warnings).toEqual([expect.stringMatching(/^tmux\.conf: not checked: .*mend it by hand/)]);
   expect(passed).toContainEqual(expect.stringMatching(/^notifications: through the terminal, as you are on SSH/));
 });
+
+test('a server that the tmux on PATH cannot talk to is not taken for none', async () => {
+  const world = await createWorld();
+  // What tmux 3.3 says to a 3.6 server.
+  const script = '[ "$1" = -V ] && echo "tmux 3.3a" && exit; echo "server exited unexpectedly" >&2; exit 1';
+  await world.write(join(world.home, 'old/tmux'), `#!/bin/sh\n${script}\n`, 0o755);
+  const { faults } = await examine(world, { PATH: `${world.home}/old:${world.env.PATH}` });
+  expect(faults).toContainEqual(expect.stringMatching(/^tmux server: running at .* cannot talk to it/));
+});
+
+test('a client whose locale is not UTF-8 is named', async () => {
+  const world = await createWorld();
+  await world.tmux('new-session', '-d', '-s', 'terminal', 'env -u TMUX LANG=C tmux attach -t main');
+  await expect.poll(() => world.tmux('list-clients')).not.toBe('');
+  expect((await examine(world)).warnings).toContainEqual(expect.stringMatching(/^locale: \/dev\/.* is not in UTF-8/));
+});

@@ -6,7 +6,6 @@ import type { Terminal } from '../../core/operation.ts';
 import { abbreviateHome } from '../../core/paths.ts';
 import { BOLD, COLORS, span, toAnsi } from '../../core/styled.ts';
 import { pad, plural } from '../../core/text.ts';
-import { runningServer } from '../../drivers/mux/tmux/server.ts';
 import { type ClientContext, clientOperation } from '../client-operation.ts';
 import { daemonStatus } from '../commands/daemon.ts';
 import { readUserConfig } from '../user-config.ts';
@@ -50,10 +49,7 @@ async function examine(context: ClientContext, env: Environment): Promise<Findin
     checkCommand(env),
     guarded('completions', () => checkCompletions(env)),
     guarded('tmux.conf', () => checkTmuxConf(env)),
-    guarded('tmux server', async () => {
-      const server = await runningServer(env);
-      return server ? checkServer(server) : ok('tmux server', 'not running, so its keys and options were not checked');
-    }),
+    guarded('tmux server', () => checkServer(env)),
     checkNotifications(config.notifications, env),
     checkSounds(config.notifications, env),
   ]);
@@ -61,10 +57,7 @@ async function examine(context: ClientContext, env: Environment): Promise<Findin
 }
 
 /** A check that cannot be made must not hide the others. */
-async function guarded(
-  check: string,
-  make: () => Finding | Promise<Finding | Finding[]> | Finding[],
-): Promise<Finding[]> {
+async function guarded(check: string, make: () => Finding | Finding[] | Promise<Finding[]>): Promise<Finding[]> {
   try {
     return [await make()].flat();
   } catch (error) {

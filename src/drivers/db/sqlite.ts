@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type BetterSqlite3 from 'better-sqlite3';
 import { BoughError, hasCode, messageOf } from '../../core/errors.ts';
 import { shellWords } from '../../core/shell.ts';
+import { excerpt } from '../../core/text.ts';
 
 export type Database = BetterSqlite3.Database;
 
@@ -12,7 +13,8 @@ export function loadSqlite(): typeof BetterSqlite3 {
     // The installer uses the same loader to choose a Node.
     return createRequire(import.meta.url)('../../../tmux/sqlite.cjs').load();
   } catch (error) {
-    const cause = messageOf(error).split('\n')[0];
+    // Node's message runs on into advice that does not apply, or a list of paths.
+    const cause = excerpt(messageOf(error).replace(/(Please try|Require stack|Tried:).*/s, ''), 400);
     throw new BoughError(`SQLite does not load on Node ${process.versions.node}: ${cause}\n${repairAdvice()}`);
   }
 }
