@@ -43,5 +43,6 @@ export const idle: Area = async (rig, { idleSeconds }) => {
       unit: 'MB',
       target: 90,
     },
+    { what: "The daemon's part of that", value: pssMegabytes(daemon), unit: 'MB' },
   ];
 };

@@ -22,6 +22,7 @@ export class TextField {
   private killed = '';
   private width = 80;
   private top = 0;
+  private layout = { value: '', width: 0, rows: [] as Row[] };
 
   constructor(options: { multiline?: boolean } = {}) {
     this.isMultiline = options.multiline ?? false;
@@ -155,8 +156,15 @@ export class TextField {
     return widthOf(displayable(this.value.slice(row?.start, this.caret)));
   }
 
-  /** Wraps at spaces, leaving the last column for the caret. */
+  /** Remembered, since a long paste takes tens of milliseconds to wrap and is redrawn at any agent's event. */
   private rows(): Row[] {
+    const { value, width, layout } = this;
+    if (layout.value !== value || layout.width !== width) this.layout = { value, width, rows: this.wrapped() };
+    return this.layout.rows;
+  }
+
+  /** Wraps at spaces, leaving the last column for the caret. */
+  private wrapped(): Row[] {
     const rows: Row[] = [];
     let [start, used, wordStart, wordWidth] = [0, 0, 0, 0];
     for (const { 0: cluster, index } of this.value.matchAll(CLUSTER)) {
