@@ -5,7 +5,8 @@ import { BoughError } from '../errors.ts';
 /** Reads YAML against a schema. A mistake throws, naming its file and line. */
 export function parseConfig<Schema extends z.ZodType>(text: string, file: string, schema: Schema): z.output<Schema> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  // yaml takes a lone return for part of its line, so one comment could swallow the file.
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
   const mistake = (offset: number, message: string): BoughError =>
     new BoughError(`${file}:${lineCounter.linePos(offset).line}: ${message}`);
 

@@ -7,6 +7,7 @@ const PLAIN = 'defaults:\n  base: develop\nsidebar:\n  width: 40\n';
 
 test.for([
   ['CRLF', PLAIN.replaceAll('\n', '\r\n')],
+  ['lone returns', `# Mine\n${PLAIN}`.replaceAll('\n', '\r')],
   ['a byte order mark', `\ufeff${PLAIN}`],
   ['both, before a comment', `\ufeff# Mine\r\n${PLAIN.replaceAll('\n', '\r\n')}`],
   ['no last newline', PLAIN.trimEnd()],
