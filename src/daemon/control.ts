@@ -38,7 +38,7 @@ export class Control {
       isScheduled = true;
       setImmediate(() => {
         isScheduled = false;
-        for (const view of control.views.values()) view.refreshIfVisible();
+        for (const view of control.views.values()) view.refresh();
       });
     });
   }

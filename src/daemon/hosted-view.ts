@@ -51,6 +51,7 @@ export class HostedView {
       output: this.output,
       size: stub.size,
       color: !stub.caller.env.NO_COLOR,
+      isHidden: () => this.isHidden(),
       runProgram: (argv) => this.runProgram(argv),
       onError: (error) => app.log.error(`The ${stub.words[0]} view failed`, error),
       onClose: () => this.release(),
@@ -58,11 +59,8 @@ export class HostedView {
     signalProcess(stub.pid, 'SIGUSR1');
   }
 
-  /** A sidebar in a window that no session is showing is drawn when one does. */
-  refreshIfVisible(): void {
-    const here = this.stub.words[0] === 'sidebar' ? this.app.servers.callerPane(this.stub.caller) : undefined;
-    const isHidden = here && !here.server.layout.sessions.some((session) => session.currentWindow === here.window.id);
-    if (!isHidden) this.frame.refresh();
+  refresh(): void {
+    this.frame.refresh();
   }
 
   resize(size: Size): void {
@@ -76,6 +74,12 @@ export class HostedView {
 
   close(): void {
     this.frame.close();
+  }
+
+  /** A sidebar in a window that no session is showing is drawn when one does. */
+  private isHidden(): boolean {
+    const here = this.stub.words[0] === 'sidebar' ? this.app.servers.callerPane(this.stub.caller) : undefined;
+    return !!here && !here.server.layout.sessions.some((session) => session.currentWindow === here.window.id);
   }
 
   private runProgram(argv: string[]): Promise<void> {

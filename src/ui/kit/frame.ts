@@ -23,6 +23,8 @@ export interface Surroundings {
   output: Writable;
   size: Size;
   color: boolean;
+  /** A view that nobody can see is not kept up to date. */
+  isHidden?(): boolean;
   runProgram(argv: string[]): Promise<void>;
   /** A fault in the view itself, which is then closed. */
   onError(error: unknown): void;
@@ -41,7 +43,7 @@ export class Frame implements Host {
   private readonly surroundings: Surroundings;
   private readonly display: Display;
   private readonly decoder = new InputDecoder();
-  private readonly clock = setInterval(() => this.redraw(), CLOCK_MS);
+  private readonly clock = setInterval(() => this.surroundings.isHidden?.() || this.redraw(), CLOCK_MS);
   private readonly reload = coalesce(() => this.load());
   private view: View | null = null;
   private sheet: Sheet | null = null;
@@ -84,7 +86,7 @@ export class Frame implements Host {
   }
 
   refresh(): void {
-    this.reload().catch((error) => this.fail(error));
+    if (!this.surroundings.isHidden?.()) this.reload().catch((error) => this.fail(error));
   }
 
   resize(size: Size): void {
