@@ -11,7 +11,7 @@ function isTerminal(descriptor: 0 | 1): boolean {
 export function currentCaller(): Caller {
   const isInteractive = isTerminal(0) && isTerminal(1);
   const size = isInteractive ? { width: process.stdout.columns || 80, height: process.stdout.rows || 24 } : undefined;
-  return { cwd: process.cwd(), env: { ...process.env }, size };
+  return { cwd: process.cwd(), env: { ...process.env }, pid: process.pid, size };
 }
 
 export function currentTerminal(): Terminal {

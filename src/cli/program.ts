@@ -11,7 +11,9 @@ export interface Invocation {
 const GROUPS: Record<string, string> = {
   project: 'Add, list, move, archive or forget projects',
   daemon: 'Start, stop or inspect the background process',
-  init: 'Apply bough to tmux',
+  trash: 'List, restore or empty removed tasks',
+  service: "List, start, stop or read a task's servers",
+  terminal: 'Open, list or close named shells',
 };
 
 /** Turns a command line into an operation and its input. Help and usage errors throw commander's error. */

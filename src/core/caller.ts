@@ -4,6 +4,8 @@ export type Environment = Record<string, string | undefined>;
 export interface Caller {
   cwd: string;
   env: Environment;
+  /** The `bough` process that was typed, if one was. */
+  pid?: number;
   /** The tmux client whose key press or popup made the request. */
   client?: string;
   /** Set for keys and views: their environment is tmux's, not that of the user's shell. */

@@ -19,7 +19,21 @@ export class BoughError extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return storageFault(error) ?? (error instanceof Error ? error.message : String(error));
+}
+
+const STORAGE_FAULTS: [codes: RegExp, cause: string][] = [
+  [/^(ENOSPC|EDQUOT|SQLITE_FULL)$/, 'The disk is full; free some space'],
+  [/^(EROFS|SQLITE_READONLY.*)$/, 'The file system is read-only; make it writable'],
+  [/^(EACCES|EPERM)$/, 'Permission was denied; make it writable'],
+  [/^SQLITE_(CORRUPT|NOTADB|IOERR).*$/, "bough's database cannot be used; check the disk, run bough daemon stop"],
+];
+
+/** A failure of the disk in a person's words, or null for any other error. */
+export function storageFault(error: unknown): string | null {
+  const { code = '', path } = (error ?? {}) as NodeJS.ErrnoException;
+  const cause = STORAGE_FAULTS.find(([codes]) => codes.test(code))?.[1];
+  return cause ? `${path ? `Cannot write ${path}. ` : ''}${cause} and try again.` : null;
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

@@ -21,9 +21,14 @@ export const MARKS = {
   backlog: { glyph: '·', meaning: 'in the backlog' },
 } satisfies Record<Activity | 'finished' | 'backlog', Mark>;
 
-type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & { stage?: Stage; exitCode?: number | null };
+type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & {
+  stage?: Stage;
+  exitCode?: number | null;
+  missing?: boolean;
+};
 
-export function markOf({ activity, unseen, stage, exitCode }: Marked): Mark {
+export function markOf({ activity, unseen, stage, exitCode, missing }: Marked): Mark {
+  if (missing) return MARKS.error;
   if (stage === 'backlog') return MARKS.backlog;
   if (!unseen || activity === 'error') return MARKS[activity];
   return activity === 'stopped' && exitCode ? MARKS.error : MARKS.finished;

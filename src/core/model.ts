@@ -38,6 +38,28 @@ export interface Changes {
   removed: number;
 }
 
+/** The project's `setup`, in one task's worktree. */
+export interface Setup {
+  state: 'pending' | 'running' | 'failed' | 'done';
+  /** The step that is running, or that failed. */
+  detail: string;
+  /** Its spare worktree had already fetched what `npm ci` would. */
+  isPreinstalled?: boolean;
+}
+
+export interface ServiceSummary {
+  name: string;
+  port: number | null;
+  /** `starting`: its command runs, and nothing answers on its port yet. */
+  state: 'up' | 'starting' | 'down';
+}
+
+export interface TerminalSummary {
+  name: string;
+  pane: string;
+  cwd: string;
+}
+
 /** What a task and a session started by hand have in common. */
 export interface AgentSummary {
   title: string;
@@ -74,6 +96,12 @@ export interface TaskSummary extends AgentSummary {
   changes: Changes | null;
   exitCode: number | null;
   createdAt: number;
+  setup: (Setup & { log: string }) | null;
+  services: ServiceSummary[];
+  /** Its worktree was deleted by something other than bough. */
+  missing: boolean;
+  /** Its agent went down with tmux or the machine; `bough resume` brings it back. */
+  lost: boolean;
 }
 
 export interface SessionSummary extends AgentSummary {
@@ -87,6 +115,8 @@ export interface ProjectSummary {
   archived: boolean;
   folded: boolean;
   tasks: number;
+  /** The worktree that is kept ready for its next task. */
+  spare: 'ready' | 'preparing' | null;
 }
 
 export function isBlocked(activity: Activity): boolean {

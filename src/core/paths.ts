@@ -7,6 +7,7 @@ export interface Paths {
   state: string;
   data: string;
   worktrees: string;
+  trash: string;
   database: string;
   log: string;
   /** The daemon's pid file, lock, control FIFO and view relays. */
@@ -36,6 +37,7 @@ export function pathsFor(env: Environment): Paths {
     state,
     data,
     worktrees: join(data, 'worktrees'),
+    trash: join(data, 'trash'),
     database: join(state, 'bough.db'),
     log: join(state, 'bough.log'),
     run: join(state, 'run'),

@@ -98,3 +98,8 @@ export function age(ms: number): string {
   if (minutes < 60) return `${minutes}m`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
 }
+
+export function ago(time: number): string {
+  const since = age(Date.now() - time);
+  return since === 'now' ? 'just now' : `${since} ago`;
+}

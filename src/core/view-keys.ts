@@ -19,6 +19,13 @@ const TASK_ACTIONS = {
   pin: { label: 'Pin or unpin it', sidebar: ['p'], picker: ['alt-p'] },
   drawer: { label: 'Open its shell', sidebar: ['`'], picker: ['alt-`'] },
   remove: { label: 'Remove it', sidebar: ['d'], picker: ['ctrl-x'] },
+  archive: { label: 'Archive it', sidebar: ['a'], picker: ['alt-a'] },
+  undo: { label: 'Undo the last action', sidebar: ['u'], picker: ['alt-u'] },
+  fork: { label: 'Fork it', sidebar: ['f'], picker: ['alt-k'] },
+  rewind: { label: 'Rewind its files', sidebar: ['w'], picker: ['alt-w'] },
+  services: { label: 'Start or stop its services', sidebar: ['S'], picker: ['alt-v'] },
+  terminal: { label: 'New terminal', sidebar: ['t'], picker: ['alt-t'] },
+  resume: { label: 'Resume lost agents', sidebar: ['W'], picker: ['alt-m'] },
 };
 
 export type TaskActionName = keyof typeof TASK_ACTIONS;

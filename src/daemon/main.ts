@@ -9,6 +9,7 @@ import { type Database, tryLock } from '../drivers/db/sqlite.ts';
 import { makePrivateDirectory, writeAtomically } from '../drivers/files.ts';
 import { isAnswering } from '../drivers/socket.ts';
 import { watchLiveness } from '../features/activity/liveness.ts';
+import { recover, startUpkeep } from '../features/upkeep.ts';
 import { Control } from './control.ts';
 import { serve } from './socket.ts';
 import { installStubs } from './stubs.ts';
@@ -63,7 +64,9 @@ async function start(): Promise<void> {
   process.on('SIGWINCH', () => void app.servers.refresh());
 
   await app.servers.refresh(app.servers.all());
+  await recover(app);
   startFollowing(app);
+  startUpkeep(app);
   app.sessions.reconcile();
   watchLiveness(app);
   await Control.listen(app);

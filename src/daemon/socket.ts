@@ -17,6 +17,7 @@ const requestSchema: z.ZodType<Request> = z.object({
   caller: z.object({
     cwd: z.string(),
     env: z.record(z.string(), z.string()),
+    pid: z.int().optional(),
     client: z.string().optional(),
     fromTmux: z.boolean().optional(),
     size: z.object({ width: z.int(), height: z.int() }).optional(),

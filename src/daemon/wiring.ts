@@ -6,11 +6,8 @@ import { withoutLocalVariables } from '../core/caller.ts';
 import type { Log } from '../core/log.ts';
 import type { Paths } from '../core/paths.ts';
 import { configDirectory } from '../drivers/agents/claude/sessions.ts';
-import { MIGRATIONS } from '../drivers/db/migrations.ts';
-import { openDatabase } from '../drivers/db/sqlite.ts';
 import { Table } from '../drivers/db/table.ts';
 import { Values } from '../drivers/db/values.ts';
-import { Git } from '../drivers/git/git.ts';
 import { receive } from '../features/activity/reports.ts';
 import { SessionFiles } from '../features/activity/session-files.ts';
 import { Sessions } from '../features/activity/sessions.ts';
@@ -18,16 +15,21 @@ import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
 import { followNames } from '../features/completions/names.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
+import { followConversations } from '../features/rest/conversation.ts';
+import { followSleep } from '../features/rest/sleep.ts';
+import { followServices } from '../features/services/state.ts';
 import { Settings } from '../features/settings/settings.ts';
+import { followTurns } from '../features/snapshots/snapshots.ts';
 import { followTasks } from '../features/tasks/follow.ts';
-import { directoryOf, type Task } from '../features/tasks/task.ts';
+import { gitOf, type Task } from '../features/tasks/task.ts';
 import { followWindows } from '../features/windows/follow.ts';
 import { Servers } from '../features/windows/servers.ts';
 import { ChangeCounter } from '../features/workspace/change-counter.ts';
 import { drainSpool } from './spool.ts';
+import { openStore } from './store.ts';
 
 export function createApp(paths: Paths, log: Log): { app: App; close: () => void } {
-  const db = openDatabase(paths.database, MIGRATIONS);
+  const db = openStore(paths);
   const env = withoutLocalVariables(process.env);
   const changed = new Signal();
   const tasks = new Table<Task>(db, 'tasks', () => changed.emit());
@@ -45,13 +47,17 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     projects: new Table(db, 'projects', () => changed.emit()),
     prompts: new Values(db, 'prompt'),
     drafts: new Values(db, 'draft'),
+    snapshots: new Values(db, 'snapshots'),
+    trash: new Table(db, 'trash', () => {}),
+    actions: new Table(db, 'actions', () => {}),
+    spares: new Values(db, 'spares'),
+    fetches: new Values(db, 'fetch'),
+    shredding: new Values(db, 'shredding'),
+    openPorts: new Set(),
     tracker: new Tracker(tasks, (task) => servers.isWatched(servers.agentPane(task))),
     sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
     sessions: new Sessions(() => app),
-    changeCounter: new ChangeCounter(
-      tasks,
-      (task) => new Git(directoryOf(app, task), { ...env, PATH: task.searchPath }),
-    ),
+    changeCounter: new ChangeCounter(tasks, (task) => gitOf(app, task)),
     taskQueue: new KeyedQueue(),
     projectQueue: new KeyedQueue(),
     drainSpool() {
@@ -65,7 +71,22 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
       }
     },
     background: (what, work) => void work.catch((error) => log.error(what, error)),
-    transaction: (writes) => db.transaction(writes)(),
+    transaction(writes) {
+      try {
+        return db.transaction(writes)();
+      } catch (error) {
+        if (!db.inTransaction) for (const table of [app.projects, app.tasks, app.trash, app.actions]) table.reload();
+        throw error;
+      }
+    },
+    durably(writes) {
+      db.pragma('synchronous = FULL');
+      try {
+        return app.transaction(writes);
+      } finally {
+        db.pragma('synchronous = NORMAL');
+      }
+    },
   };
   return { app, close: () => db.close() };
 }
@@ -75,6 +96,10 @@ export function startFollowing(app: App): void {
   followTasks(app);
   followWindows(app);
   followOutcomes(app);
+  followTurns(app);
+  followConversations(app);
+  followSleep(app);
+  followServices(app);
   followNames(app);
   app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
   app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);

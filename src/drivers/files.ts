@@ -1,5 +1,20 @@
-import { chmodSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, watch, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  type PathLike,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  type Stats,
+  statSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import type { Unsubscribe } from '../core/async.ts';
 import { BoughError, hasCode } from '../core/errors.ts';
 
@@ -10,6 +25,33 @@ export function readIfExists(file: string): string | null {
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
     throw error;
+  }
+}
+
+/** What is at a path, without following a last link. Null if nothing is. */
+export function entryAt(path: PathLike): Stats | null {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) return null;
+    throw error;
+  }
+}
+
+export function namesIn(directory: string): string[] {
+  return entryAt(directory) ? readdirSync(directory) : [];
+}
+
+export function removeTree(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export async function withScratch<T>(job: (directory: string) => Promise<T>, parent: string = tmpdir()): Promise<T> {
+  const directory = await mkdtemp(join(parent, 'bough-scratch-'));
+  try {
+    return await job(directory);
+  } finally {
+    await removeTree(directory);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import which from 'which';
 import type { Environment } from '../core/caller.ts';
@@ -9,7 +10,11 @@ export interface RunOptions {
   /** The whole environment: nothing is inherited from this process. */
   env: Environment;
   cwd?: string;
-  input?: string;
+  input?: string | Uint8Array | Readable;
+  /** `latin1` keeps each byte of the output, for file names and content that may not be UTF-8. */
+  encoding?: 'latin1';
+  /** Hears both streams while the program runs. */
+  onOutput?: (text: string) => void;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -21,23 +26,32 @@ export interface RunResult {
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Runs a program to its end. Throws only when it could not start or was cut short. */
 export async function attempt(program: string, args: string[], options: RunOptions): Promise<RunResult> {
   const timeout = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const result = await execa(program, args, {
+  const child = execa(program, args, {
     env: options.env,
     extendEnv: false,
     cwd: options.cwd ?? '/',
     ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
+    encoding: 'buffer',
+    maxBuffer: MAX_OUTPUT_BYTES,
     timeout,
     cancelSignal: options.signal,
     reject: false,
     // A session of its own has no terminal, so nothing can stop to ask for a password.
     detached: true,
   });
+  const { onOutput } = options;
+  if (onOutput) for (const stream of [child.stdout, child.stderr]) stream?.on('data', (data) => onOutput(String(data)));
+  const result = await child;
   if (result.timedOut) throw new BoughError(`${program} did not finish within ${timeout / 1000} s.`);
-  if (result.exitCode !== undefined) return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr };
+  if (result.exitCode !== undefined && !result.isMaxBuffer) {
+    const stdout = Buffer.from(result.stdout).toString(options.encoding);
+    return { exitCode: result.exitCode, stdout, stderr: Buffer.from(result.stderr).toString() };
+  }
   if (result.code === 'ENOENT' && !findProgram(program, options.env.PATH)) {
     throw new BoughError(`${program} was not found on PATH; install it and try again.`);
   }

@@ -10,9 +10,14 @@ import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Project } from './projects/project.ts';
 import type { Settings } from './settings/settings.ts';
+import type { Snapshot } from './snapshots/snapshots.ts';
 import type { Task } from './tasks/task.ts';
+import type { TrashEntry } from './trash/entry.ts';
+import type { Action } from './undo/actions.ts';
 import type { Servers } from './windows/servers.ts';
 import type { ChangeCounter } from './workspace/change-counter.ts';
+import type { Fetch } from './workspace/fetch.ts';
+import type { Spare } from './workspace/spares.ts';
 
 /** The daemon's state, as operations see it. `daemon/wiring.ts` makes it. */
 export interface App {
@@ -27,6 +32,19 @@ export interface App {
   prompts: Values<string>;
   /** What was typed in a view and not yet sent. */
   drafts: Values<Record<string, string>>;
+  /** By task id, the oldest first. */
+  snapshots: Values<Snapshot[]>;
+  trash: Table<TrashEntry>;
+  /** What people did that `undo` can reverse. */
+  actions: Table<Action>;
+  /** By project id. */
+  spares: Values<Spare[]>;
+  /** By repository and remote branch. */
+  fetches: Values<Fetch>;
+  /** Directories that are being deleted in the background, by path. */
+  shredding: Values<true>;
+  /** Services' ports that answered when last tried. */
+  openPorts: Set<number>;
   servers: Servers;
   tracker: Tracker;
   sessionFiles: SessionFiles;
@@ -43,6 +61,8 @@ export interface App {
   /** Lets work run on unawaited, and logs its failure. */
   background(what: string, work: Promise<unknown>): void;
   transaction<T>(writes: () => T): T;
+  /** A transaction that outlasts a power cut, for recording an intent before files are moved. */
+  durably<T>(writes: () => T): T;
 }
 
 export const operation = operationsFor<App>();

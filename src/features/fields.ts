@@ -30,6 +30,7 @@ export const fields = {
       )
       .describe(description)
       .meta({ value: 'text' }),
+  lines: z.int().min(1).max(1_000_000).default(50).describe('How many lines').meta({ value: 'count', short: 'n' }),
   seconds: (description: string) => z.number().nonnegative().describe(description).meta({ value: 'seconds' }),
   /** The token of a `Confirmation` that the person said yes to. */
   confirmed: z.string().optional().meta({ hidden: true }),

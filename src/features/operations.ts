@@ -1,16 +1,28 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
+import { restOperations } from './rest/operations.ts';
+import { serviceOperations } from './services/operations.ts';
 import { settingsOperations } from './settings/operations.ts';
+import { snapshotOperations } from './snapshots/operations.ts';
 import { taskOperations } from './tasks/operations.ts';
 import { viewOperations } from './tasks/view-operations.ts';
+import { terminalOperations } from './terminals/operations.ts';
+import { trashOperations } from './trash/operations.ts';
+import { undoOperations } from './undo/operations.ts';
 import { windowOperations } from './windows/operations.ts';
 import { workspaceOperations } from './workspace/operations.ts';
 
 /** Everything that the daemon can do, in the order that help lists it. */
 export const OPERATIONS = {
   ...taskOperations,
+  ...restOperations,
+  ...snapshotOperations,
+  ...trashOperations,
+  ...undoOperations,
   ...workspaceOperations,
+  ...serviceOperations,
+  ...terminalOperations,
   ...windowOperations,
   ...projectOperations,
   ...settingsOperations,

@@ -37,7 +37,7 @@ test('a URL is cloned once, and a clone that fails leaves nothing', async () => 
   const project = await world.json(['project', 'add', url]);
   expect(project.name).toBe('store');
   expect(await world.git(['remote', 'get-url', 'origin'], project.path)).toBe(url);
-  expect(await world.json(['project', 'add', url])).toEqual(project);
+  expect(await world.json(['project', 'add', url])).toMatchObject({ name: project.name, path: project.path });
   expect(await world.json(['project', 'add', url, '--into', '../mine'])).toMatchObject({ path: `${world.home}/mine` });
 
   const failed = await world.bough(['project', 'add', `file://${world.scratch}/missing.git`, '--into', '../missing']);

@@ -130,7 +130,7 @@ export class World {
   }
 
   /** Writes a file, making its directories. A relative path starts at the repo. */
-  async write(path: string, text: string, mode?: number): Promise<string> {
+  async write(path: string, text: string | Uint8Array, mode?: number): Promise<string> {
     const file = resolve(this.repo, path);
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, text, { mode });

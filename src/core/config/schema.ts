@@ -31,12 +31,73 @@ const key = word.pipe(z.string().regex(KEY_NAME, 'expected a key such as x, X, c
 const viewKeys = (actions: Record<string, ViewAction>) =>
   z.strictObject(mapValues(actions, () => listOf(key).optional())).optional();
 
+const port = z.int().min(1).max(65_535);
+
+const service = z.strictObject({
+  run: word.optional().describe('Command that serves; without one, the port is only reserved and watched'),
+  port: port.optional().describe('Its usual port; each task gets a free one above it'),
+  env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable')
+    .optional()
+    .describe('Variable that holds the port, besides `BOUGH_PORT_<NAME>`'),
+  autostart: z.boolean().optional().describe('Start it with the task, once set-up is done'),
+});
+
+const pane = z.strictObject({
+  run: word.optional().describe('Command to run; a shell if unset'),
+  split: z.enum(['right', 'below']).default('right').describe("Where it goes, from the agent's pane"),
+  size: z.int().min(10).max(90).default(35).describe('Percent of that pane'),
+});
+
 /** What a repository's `.bough.yaml` may set. The user's config may set all of it too. */
 export const projectSchema = z.strictObject({
   defaults: defaults.prefault({}),
+  worktrees: z
+    .strictObject({
+      directory: word
+        .optional()
+        .describe("Where they go, from the repository; `{project}` is its name. Under bough's data directory if unset"),
+      branch: word
+        .optional()
+        .describe('Pattern for new branches, of `{slug}` (the default), `{id}`, `{user}`, `{date}`'),
+      spare: z.boolean().optional().describe('Keep a worktree checked out ahead of the next task; true if unset'),
+      fetch: z.boolean().optional().describe('Fetch the base in the background; true if unset'),
+      submodules: z
+        .enum(['same', 'all', 'none'])
+        .optional()
+        .describe('Which to check out; `same` (the default) takes those of the main checkout, without the network'),
+      lfs: z.boolean().optional().describe('Check out the content of Git LFS files; true if unset'),
+    })
+    .prefault({}),
+  copy: listOf(word).optional().describe('Ignored files to copy in besides `.env*`, as gitignore patterns'),
+  link: listOf(word).optional().describe("Ignored files or directories to link to the main checkout's, as patterns"),
+  setup: listOf(word).optional().describe('Shell lines or zx `.mjs` files to run in each new worktree'),
+  waitForSetup: z.boolean().optional().describe('Start the agent only when set-up is done; true if unset'),
+  teardown: listOf(word).optional().describe('Shell lines or zx `.mjs` files to run before a worktree is removed'),
+  verify: listOf(word).optional().describe('Shell lines or zx `.mjs` files that must pass before work lands'),
+  services: z
+    .record(word.pipe(z.string().regex(/^\w[\w-]*$/, 'expected a name of letters, digits and dashes')), service)
+    .optional()
+    .describe('Servers that each task runs on ports of its own, by name'),
+  panes: listOf(pane).optional().describe("More panes for each task's window"),
+  attribution: word.optional().describe("Credit in the agent's commits: `default`, `none`, or your own text"),
 });
 
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** A duration that the schema has accepted, in milliseconds. */
+export function durationMs(duration: string): number {
+  return duration === 'never' ? Infinity : Number.parseFloat(duration) * (UNIT_MS[duration.slice(-1)] ?? 0);
+}
+
+const DURATION_ERROR = 'expected a time such as 30m, 2h or 7d, or never';
+const duration = z.string(DURATION_ERROR).regex(/^(\d+(\.\d+)?[smhd]|never)$/, DURATION_ERROR);
+
 export const userSchema = projectSchema.extend({
+  sleepAfter: duration.default('1h').describe('Stop an agent that has been idle this long; it resumes when opened'),
+  keepTrash: duration.default('14d').describe('Empty what has been in the trash this long, unless it is an only copy'),
+  keepSnapshots: duration.default('7d').describe('Thin out snapshots older than this, unless they are an only copy'),
   sidebar: z
     .strictObject({
       width: z.int().min(20).max(80).default(32).describe('Columns'),

@@ -45,6 +45,10 @@ export interface LaunchRequest {
   promptFile: string | null;
   /** The conversation to continue. */
   resume: string | null;
+  /** Another conversation to start from a copy of, and the directory that it was held in. */
+  fork: { sessionId: string; from: string } | null;
+  /** `default`, `none`, or the line that credits the agent in commits. */
+  attribution: string;
   model: string | null;
   permissionMode: PermissionMode | null;
 }

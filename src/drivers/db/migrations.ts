@@ -35,11 +35,35 @@ export const MIGRATIONS: string[] = [
     branch TEXT,
     ownsBranch BOOLEAN NOT NULL DEFAULT 0,
     worktree TEXT,
+    startCommit TEXT,
+    creating JSON_TEXT,
+    origin JSON_TEXT,
+    copied JSON_TEXT NOT NULL DEFAULT '[]',
+    setup JSON_TEXT,
+    ports JSON_TEXT NOT NULL DEFAULT '{}',
     wasPrompted BOOLEAN NOT NULL DEFAULT 0,
     run JSON_TEXT,
     status JSON_TEXT NOT NULL,
     changes JSON_TEXT,
     contextUsed REAL
+  );
+  CREATE TABLE trash (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    projectId INTEGER NOT NULL REFERENCES projects (id),
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    task JSON_TEXT NOT NULL,
+    held JSON_TEXT,
+    action TEXT,
+    keptFor JSON_TEXT
+  );
+  CREATE TABLE actions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    projectId INTEGER NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    reversal JSON_TEXT NOT NULL
   );
   CREATE TABLE keyed (
     kind TEXT NOT NULL,

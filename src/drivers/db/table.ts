@@ -22,7 +22,14 @@ export class Table<T extends { id: number }> {
     this.onChange = onChange;
     const columns = db.pragma(`table_info(${name})`) as { name: string; type: string }[];
     this.types = new Map(columns.map((column) => [column.name, column.type]));
-    for (const row of db.prepare(`SELECT * FROM ${name} ORDER BY id`).all()) this.remember(row as Row);
+    this.reload();
+  }
+
+  /** After a transaction that failed, memory is ahead of the file. */
+  reload(): void {
+    const rows = this.statement(`SELECT * FROM ${this.name} ORDER BY id`).all() as Row[];
+    const ids = new Set(rows.map((row) => this.remember(row).id));
+    for (const id of this.records.keys()) if (!ids.has(id)) this.records.delete(id);
   }
 
   all(): T[] {
@@ -34,11 +41,11 @@ export class Table<T extends { id: number }> {
   }
 
   /** Fields that are left out take their column's default. */
-  insert(fields: Partial<Omit<T, 'id'>>): T {
+  insert(fields: Partial<T>): T {
     const row = this.toRow(fields);
     const names = Object.keys(row);
     const sql = `INSERT INTO ${this.name} (${names}) VALUES (${names.map((name) => `@${name}`)}) RETURNING *`;
-    const record = this.remember(this.statement(sql).get(row) as Row);
+    const record = this.remember(this.statement(sql).all(row)[0] as Row);
     this.onChange();
     return record;
   }
@@ -81,7 +88,8 @@ export class Table<T extends { id: number }> {
       if (this.types.get(name) === 'BOOLEAN') return value === 1;
       return this.types.get(name) === 'JSON_TEXT' && value !== null ? JSON.parse(value as string) : value;
     };
-    const record = Object.fromEntries(Object.entries(row).map(([name, value]) => [name, decode(name, value)])) as T;
+    const fields = Object.fromEntries(Object.entries(row).map(([name, value]) => [name, decode(name, value)])) as T;
+    const record = Object.assign(this.records.get(fields.id) ?? {}, fields);
     this.records.set(record.id, record);
     return record;
   }

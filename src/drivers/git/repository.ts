@@ -28,10 +28,12 @@ export interface Branch {
   target: string | null;
 }
 
-/** Local and remote branches, the most recently committed to first. */
-export async function listBranches(git: Git): Promise<Branch[]> {
-  const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(worktreepath)%00';
-  const output = await git.run(['for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes']);
+/** Local and remote branches, the most recently committed to first. With `only`, those of these names, and quickly. */
+export async function listBranches(git: Git, only?: string[]): Promise<Branch[]> {
+  const format = `--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00${only ? '' : '%(worktreepath)'}%00`;
+  const refs = only?.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/${name}`, `refs/remotes/*/${name}`]);
+  const selection = refs ?? ['--sort=-committerdate', 'refs/heads', 'refs/remotes'];
+  const output = await git.run(['for-each-ref', format, ...selection]);
   const shorten = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, '');
   return output
     .split('\0\n')
@@ -59,15 +61,17 @@ export function remoteBranch(branches: Branch[], name: string): Branch | undefin
   return matches.find((branch) => branch.name.startsWith('origin/')) ?? matches[0];
 }
 
-function withoutRemote(name: string): string {
+export function withoutRemote(name: string): string {
   return name.slice(name.indexOf('/') + 1);
 }
+
+export const USUAL_TRUNKS = ['main', 'master', 'trunk'];
 
 /** What the remote calls its default; else a usual name; else whatever is checked out. */
 export function defaultBranch(branches: Branch[]): string | undefined {
   const remoteHead = remoteBranch(branches, 'HEAD')?.target;
   if (remoteHead) return withoutRemote(remoteHead);
-  const usual = ['main', 'master', 'trunk'].find((name) => localBranch(branches, name));
+  const usual = USUAL_TRUNKS.find((name) => localBranch(branches, name));
   return usual ?? (branches.find((branch) => branch.isCurrent) ?? branches[0])?.name;
 }
 

@@ -1,4 +1,5 @@
-export type PaneRole = 'agent' | 'sidebar' | 'drawer';
+/** `shell` and `command` are the extra panes that a project's config asks for. */
+export type PaneRole = 'agent' | 'sidebar' | 'drawer' | 'shell' | 'command' | 'service' | 'terminal';
 
 export interface Pane {
   id: string;
@@ -7,6 +8,8 @@ export interface Pane {
   role: PaneRole | null;
   /** The uid of the task that it belongs to. Pane ids are reused after a restart; this is not. */
   owner: string | null;
+  /** Which service or terminal it is. */
+  label: string;
   isActive: boolean;
   /** Its process has ended, and `remain-on-exit` keeps it on screen. */
   isDead: boolean;
@@ -40,7 +43,7 @@ export interface Session {
   currentWindow: string;
   /** The path of the project that bough made it for. */
   project: string | null;
-  /** Holds hidden shell drawers. */
+  /** Holds services and hidden shell drawers. */
   isParking: boolean;
 }
 
@@ -65,6 +68,8 @@ export interface Client {
 export interface Layout {
   /** The server's process; 0 when it is not running. */
   pid: number;
+  /** Differs for each start of the server, even one that gets the same pid after a reboot. */
+  identity: string;
   sessions: Session[];
   windows: Map<string, Window>;
   panes: Map<string, Pane>;
@@ -72,8 +77,10 @@ export interface Layout {
   summary: string;
 }
 
+export const PARKING_SESSION = 'bough-hidden';
+
 export function emptyLayout(): Layout {
-  return { pid: 0, sessions: [], windows: new Map(), panes: new Map(), clients: [], summary: '' };
+  return { pid: 0, identity: '', sessions: [], windows: new Map(), panes: new Map(), clients: [], summary: '' };
 }
 
 /** The clients that have a pane on screen. */

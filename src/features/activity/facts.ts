@@ -13,6 +13,8 @@ export interface Status {
   transcript: string | null;
   hasHooks: boolean;
   phase: 'launching' | 'started' | 'exited';
+  /** The project's set-up is running in its pane, ahead of it. */
+  isSettingUp: boolean;
   startupDialog: 'trust' | 'other' | null;
   /** Launched with a prompt that has not been submitted yet. */
   expectsPrompt: boolean;

@@ -52,6 +52,10 @@ export function watchStartup(app: App, task: Task): void {
     let silentSince = Date.now();
     while (isLaunching()) {
       await delay(Date.now() - silentSince < 5000 ? 350 : 1000);
+      if (task.status.isSettingUp) {
+        silentSince = Date.now();
+        continue;
+      }
       const located = app.servers.agentPane(task);
       // A dialog may stay up for days, and gives way to the next only while someone is there to answer it.
       if (!isLaunching() || (task.status.startupDialog && !app.servers.isWatched(located))) continue;

@@ -4,6 +4,8 @@ import { configDirectory, configDirectoryOf } from '../../drivers/agents/claude/
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { startTimeOf } from '../../drivers/process-table.ts';
 import type { App } from '../app.ts';
+import { noteSetup } from '../setup/companions.ts';
+import { setupReport } from '../setup/steps.ts';
 import { isLate } from './tracker.ts';
 
 /** One file from the spool: a line `<kind> <task> <run> <number>`, then a payload. */
@@ -19,6 +21,7 @@ export function receive(app: App, { header, payload, at }: SpoolEntry): void {
   if (!taskId || !token) throw new BoughError('it has no header');
   const task = app.tasks.get(Number(taskId));
   const run = task?.run;
+  if (kind === 'setup' && task?.uid === token) noteSetup(app, task, setupReport.parse(JSON.parse(payload)));
   // A late word from a removed task, or from before a restart.
   if (!task || run?.token !== token) return;
   const number = value ? Number(value) : null;

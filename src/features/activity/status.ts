@@ -8,7 +8,15 @@ export type { Outcome, Status };
 
 /** Everything that can be learned about an agent. */
 export type StatusSignal =
-  | { type: 'launch'; sessionId: string | null; hasHooks: boolean; hasPrompt: boolean; transcript?: string }
+  | {
+      type: 'launch';
+      sessionId: string | null;
+      hasHooks: boolean;
+      hasPrompt: boolean;
+      isSettingUp?: boolean;
+      transcript?: string;
+    }
+  | { type: 'set-up' }
   | { type: 'startup-dialog'; dialog: 'trust' | 'other' | null }
   | { type: 'hook'; event: AgentEvent }
   /** Null when the session file is gone, or what it last said is out of date. */
@@ -28,6 +36,7 @@ export function neverStarted(now: number): Status {
     transcript: null,
     hasHooks: false,
     phase: 'exited',
+    isSettingUp: false,
     startupDialog: null,
     expectsPrompt: false,
     isSwitchingSession: false,
@@ -64,6 +73,7 @@ function learn(status: Status, signal: StatusSignal, now: number): Facts {
       return {
         ...neverStarted(status.since),
         phase: 'launching',
+        isSettingUp: !!signal.isSettingUp,
         sessionId: signal.sessionId,
         transcript: signal.transcript ?? null,
         hasHooks: signal.hasHooks,
@@ -71,6 +81,8 @@ function learn(status: Status, signal: StatusSignal, now: number): Facts {
         expectsPrompt: signal.hasPrompt && signal.hasHooks,
         reply: signal.transcript ? status.reply : '',
       };
+    case 'set-up':
+      return { isSettingUp: false };
     case 'startup-dialog':
       return { startupDialog: signal.dialog };
     case 'hook':
@@ -88,6 +100,7 @@ function learn(status: Status, signal: StatusSignal, now: number): Facts {
 
 function activityOf(status: Status): Activity {
   if (status.phase === 'exited') return status.stopping === 'sleep' ? 'sleeping' : 'stopped';
+  if (status.isSettingUp) return 'starting';
   if (status.lead) return status.lead.activity;
   const resting = status.failure ? 'error' : 'idle';
   const reported = status.report?.state;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { excerpt } from '../../core/text.ts';
 import type { App } from '../app.ts';
-import { summarise, type Task } from '../tasks/task.ts';
+import { summarise } from '../tasks/summary.ts';
+import type { Task } from '../tasks/task.ts';
 import { deliver, describeAttempts } from './deliver.ts';
 
 /** An outcome that does not last this long, such as a request that a hook allows, was not a real one. */

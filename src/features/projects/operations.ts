@@ -12,6 +12,11 @@ import { Git, SLOW } from '../../drivers/git/git.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { movedPosition } from '../ordering.ts';
+import { labelOf } from '../tasks/task.ts';
+import { emptyEntry, removedEntries } from '../trash/expiry.ts';
+import { actionsOf } from '../undo/actions.ts';
+import { prepareProject } from '../workspace/prepare.ts';
+import { discardSpares } from '../workspace/spares.ts';
 import {
   findRepository,
   orderedProjects,
@@ -55,7 +60,8 @@ export const projectOperations = {
     async run(app, { source, into }, call) {
       const isUrl = source && CLONE_URL.test(source) && !existsSync(resolve(call.caller.cwd, source));
       const project = await resolveProject(app, isUrl ? await clone(app, source, into, call) : source, call.caller);
-      app.projects.update(project, { archived: false });
+      app.projects.update(project, { archived: false, usedAt: Date.now() });
+      prepareProject(app, project, call.caller.env);
       return summariseProject(app, project);
     },
     text: ({ name, path }) => `Added ${name} (${abbreviateHome(path)}).`,
@@ -117,6 +123,7 @@ export const projectOperations = {
         throw new BoughError(`${project.name} has ${agents} that would be hidden; end them with bough stop first.`);
       }
       app.projects.update(project, { archived: true });
+      await discardSpares(app, project);
       return summariseProject(app, project);
     },
     text: ({ name }) => `Archived ${name}. Bring it back with bough project add ${name}.`,
@@ -135,7 +142,16 @@ export const projectOperations = {
           `${project.name} still has ${plural(count, 'task')}; remove them, or archive the project.`,
         );
       }
+      for (const entry of removedEntries(app, project.id)) {
+        const [kept] = await emptyEntry(app, entry, false);
+        if (kept)
+          throw new BoughError(
+            `In the trash, ${labelOf(entry.task)} holds ${kept}; restore it, or see bough trash empty --help.`,
+          );
+      }
+      await discardSpares(app, project);
       const summary = summariseProject(app, project);
+      for (const action of actionsOf(app, project.id)) app.actions.delete(action);
       app.projects.delete(project);
       return summary;
     },

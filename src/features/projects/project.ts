@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Caller } from '../../core/caller.ts';
+import type { ProjectConfig } from '../../core/config/schema.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { ProjectSummary } from '../../core/model.ts';
 import { expandHome, isInside } from '../../core/paths.ts';
 import { excerpt, someOf } from '../../core/text.ts';
 import { resolvedPath } from '../../drivers/files.ts';
+import { mainCheckoutOf } from '../../drivers/git/directories.ts';
 import { Git } from '../../drivers/git/git.ts';
 import { repositoryRoot } from '../../drivers/git/repository.ts';
 import type { App } from '../app.ts';
@@ -35,13 +37,25 @@ export function projectOf(app: App, task: Task): Project {
   return app.projects.get(task.projectId) as Project;
 }
 
+/** Where the project's config, ignored files and hooks are taken from. */
+export function checkoutOf(project: Project): string {
+  return mainCheckoutOf(project.path) ?? project.path;
+}
+
+/** The project's settings, less whatever awaits trust. */
+export function configOf(app: App, task: Task): ProjectConfig {
+  return app.settings.project(projectOf(app, task)).config;
+}
+
 export function tasksOf(app: App, project: Project): Task[] {
   return app.tasks.all().filter((task) => task.projectId === project.id);
 }
 
 export function summariseProject(app: App, project: Project): ProjectSummary {
   const { name, path, archived, folded } = project;
-  return { name, path, archived, folded, tasks: tasksOf(app, project).filter((task) => !task.archived).length };
+  const spares = app.spares.get(project.id) ?? [];
+  const spare = spares.some(({ state }) => state === 'ready') ? 'ready' : spares.length ? 'preparing' : null;
+  return { name, path, archived, folded, tasks: tasksOf(app, project).filter((task) => !task.archived).length, spare };
 }
 
 /** Whether a directory is in the project's checkout or in one of its tasks' worktrees. */
@@ -61,6 +75,9 @@ export async function findRepository(app: App, reference: string | undefined, ca
     const known = names.length ? `use one of ${someOf(names, 6)}, or ` : '';
     throw new BoughError(`There is no project or directory "${reference}"; ${known}give the path of a repository.`);
   }
+  // A shell that was in a worktree follows it into the trash.
+  const trashed = app.trash.all().find(({ held }) => held && isInside(directory, held.files));
+  if (trashed) return (app.projects.get(trashed.projectId) as Project).path;
   const root = await repositoryRoot(new Git(directory, caller.env));
   if (!root) throw new BoughError(`${directory} is not a git repository; go to one, or pass --project.`);
   return root;

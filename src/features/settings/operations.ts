@@ -3,6 +3,7 @@ import { BoughError } from '../../core/errors.ts';
 import { operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { resolveProject } from '../projects/project.ts';
+import { prepareProject } from '../workspace/prepare.ts';
 
 export const settingsOperations = {
   trust: operation({
@@ -28,6 +29,7 @@ export const settingsOperations = {
         });
       }
       app.projects.update(project, { trusted: digest });
+      prepareProject(app, project, caller.env);
       return { project: project.name, trusted: sensitive };
     },
     text: ({ project, trusted }) =>

@@ -8,7 +8,7 @@ import { BoughError, messageOf } from '../../core/errors.ts';
 import { abbreviateHome } from '../../core/paths.ts';
 import type { Values } from '../../drivers/db/values.ts';
 import { readIfExists } from '../../drivers/files.ts';
-import type { Project } from '../projects/project.ts';
+import { checkoutOf, type Project } from '../projects/project.ts';
 import { splitByTrust } from './trust.ts';
 
 const PROJECT_FILES = ['.bough.yaml', '.bough.local.yaml'];
@@ -46,7 +46,7 @@ export class Settings {
 
   project(project: Project): ProjectSettings {
     const repository = overlay(projectFiles(project).map((file) => this.load(file, projectSchema).config));
-    const { harmless, sensitive } = splitByTrust(repository);
+    const { harmless, sensitive } = splitByTrust(repository, checkoutOf(project));
     const digest = createHash('sha256').update(JSON.stringify(sensitive)).digest('hex');
     const isTrusted = !sensitive.length || project.trusted === digest;
     return { config: overlay([this.user(), isTrusted ? repository : harmless]), sensitive, digest, isTrusted };
@@ -80,7 +80,7 @@ export class Settings {
 }
 
 function projectFiles(project: Project): string[] {
-  return PROJECT_FILES.map((name) => join(project.path, name));
+  return PROJECT_FILES.map((name) => join(checkoutOf(project), name));
 }
 
 function stampOf(file: string): string {
@@ -94,5 +94,7 @@ function stampOf(file: string): string {
 
 /** Later configs win, setting by setting. */
 function overlay(configs: ProjectConfig[]): ProjectConfig {
-  return Object.assign({}, ...configs, { defaults: Object.assign({}, ...configs.map((config) => config.defaults)) });
+  const sections = ['defaults', 'worktrees', 'services'] as const;
+  const merged = sections.map((name) => [name, Object.assign({}, ...configs.map((config) => config[name]))]);
+  return Object.assign({}, ...configs, Object.fromEntries(merged));
 }

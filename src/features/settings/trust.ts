@@ -1,18 +1,42 @@
+import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
 import type { ProjectConfig } from '../../core/config/schema.ts';
 import { isLooserThan } from '../../core/model.ts';
+import { isScriptFile } from '../../core/steps.ts';
 import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
+import { readIfExists } from '../../drivers/files.ts';
 
 /** Parts a repository's config into what is harmless, and a listing of what would run or loosen something. */
-export function splitByTrust(config: ProjectConfig): { harmless: ProjectConfig; sensitive: string[] } {
-  const defaults = { ...config.defaults };
+export function splitByTrust(
+  config: ProjectConfig,
+  checkout: string,
+): { harmless: ProjectConfig; sensitive: string[] } {
+  const { setup, teardown, verify, services, panes, ...rest } = config;
+  const harmless = { ...rest, defaults: { ...config.defaults }, worktrees: { ...config.worktrees } };
   const sensitive: string[] = [];
-  if (defaults.agent && !KNOWN_AGENTS.includes(defaults.agent)) {
-    sensitive.push(`defaults.agent: ${JSON.stringify(defaults.agent)}`);
-    delete defaults.agent;
-  }
+  const list = (name: string, value: unknown, note: string = ''): void =>
+    void sensitive.push(`${name}: ${JSON.stringify(value)}${note}`);
+  const withhold = <T>(section: T, sectionName: string, name: keyof T & string): void => {
+    list(`${sectionName}.${name}`, section[name]);
+    delete section[name];
+  };
+
+  const { defaults, worktrees } = harmless;
+  if (defaults.agent && !KNOWN_AGENTS.includes(defaults.agent)) withhold(defaults, 'defaults', 'agent');
   if (defaults.permissionMode && isLooserThan(defaults.permissionMode, 'default')) {
-    sensitive.push(`defaults.permissionMode: ${defaults.permissionMode}`);
-    delete defaults.permissionMode;
+    withhold(defaults, 'defaults', 'permissionMode');
   }
-  return { harmless: { defaults }, sensitive };
+  if (worktrees.directory) withhold(worktrees, 'worktrees', 'directory');
+  for (const [name, steps = []] of Object.entries({ setup, teardown, verify })) {
+    for (const step of steps)
+      list(name, step, isScriptFile(step) ? ` (content ${digestOf(resolve(checkout, step))})` : '');
+  }
+  for (const [name, service] of Object.entries(services ?? {})) list(`services.${name}`, service);
+  for (const pane of panes ?? []) list('panes', pane);
+  return { harmless, sensitive };
+}
+
+function digestOf(file: string): string {
+  const text = readIfExists(file);
+  return text === null ? 'missing' : createHash('sha256').update(text).digest('hex').slice(0, 20);
 }

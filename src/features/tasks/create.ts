@@ -38,22 +38,25 @@ export const newTaskInput = z.object({
   backlog: fields.flag('Only record the task; start it later'),
   parent: fields.task.describe('The task that this one is part of'),
   worktree: z.boolean().default(true).describe("Work in the project's own checkout, with no branch or worktree"),
+  setup: z.boolean().default(true).describe("Skip the project's set-up"),
   focus: z.boolean().optional().describe('Jump to its window, or stay; without a prompt it jumps'),
   agentArgs: z.array(z.string()).default([]).describe('Arguments for the agent'),
 });
 
 type NewTask = z.output<typeof newTaskInput>;
 
-export async function createTask(app: App, input: NewTask, call: Call): Promise<Task> {
+/** `inherited` is what a fork takes from its source. */
+export async function createTask(app: App, input: NewTask, call: Call, inherited: Partial<Task> = {}): Promise<Task> {
   let task: Task | undefined;
   try {
-    const recorded = await recordTask(app, input, call);
+    const recorded = await recordTask(app, input, call, inherited);
     task = recorded;
     if (!input.backlog) await withTask(app, recorded, () => startTask(app, recorded, call));
   } catch (error) {
     // A popup still holds its text; a prompt that was piped in may exist nowhere else.
     const kept = input.prompt && !call.caller.fromTmux ? keepPrompt(app, input.prompt) : '';
-    if (task) forgetTask(app, task);
+    // One whose worktree could not be taken away again stays, so that the next start can.
+    if (task && !task.creating) forgetTask(app, task);
     throw new BoughError(messageOf(error) + kept, error instanceof BoughError ? error.kind : 'refused');
   }
   const wantsFocus = input.focus ?? (!input.prompt?.trim() && callingAgent(call.caller) === null);
@@ -61,7 +64,7 @@ export async function createTask(app: App, input: NewTask, call: Call): Promise<
   return task;
 }
 
-async function recordTask(app: App, input: NewTask, call: Call): Promise<Task> {
+export async function recordTask(app: App, input: NewTask, call: Call, inherited: Partial<Task> = {}): Promise<Task> {
   const { caller } = call;
   if (!input.worktree && (input.branch || input.base)) {
     throw new BoughError('--no-worktree works on whatever is checked out; leave out --branch and --base.', 'usage');
@@ -94,6 +97,8 @@ async function recordTask(app: App, input: NewTask, call: Call): Promise<Task> {
       base: input.worktree ? (input.base ?? config.defaults.base ?? null) : null,
       branch: input.branch ?? null,
       status: neverStarted(Date.now()),
+      setup: input.setup ? null : { state: 'done', detail: '' },
+      ...inherited,
     });
     app.prompts.set(task.id, prompt);
     return task;
@@ -138,10 +143,14 @@ function keepPrompt(app: App, prompt: string): string {
   }
 }
 
-export function forgetTask(app: App, task: Task): void {
-  app.transaction(() => {
-    app.prompts.delete(task.id);
-    app.tasks.delete(task);
-  });
-  rmSync(taskDirectory(app.paths, task.id), { recursive: true, force: true });
+function forgetTask(app: App, task: Task): void {
+  app.tasks.delete(task);
+  forgetBelongings(app, task);
+}
+
+/** Deletes the prompt, snapshots, logs and conversation copy of a task that is gone for good. */
+export function forgetBelongings(app: App, { id }: Task): void {
+  app.prompts.delete(id);
+  app.snapshots.delete(id);
+  rmSync(taskDirectory(app.paths, id), { recursive: true, force: true });
 }

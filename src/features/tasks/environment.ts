@@ -4,9 +4,12 @@ import { BoughError } from '../../core/errors.ts';
 import { taskDirectory } from '../../core/paths.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Agent } from '../../drivers/agents/registry.ts';
+import type { PaneSpec } from '../../drivers/mux/tmux/panes.ts';
 import { attempt, findProgram } from '../../drivers/process.ts';
 import type { App } from '../app.ts';
-import type { Task } from './task.ts';
+import { checkoutOf, projectOf } from '../projects/project.ts';
+import { portVariables } from '../services/ports.ts';
+import { directoryOf, type Task } from './task.ts';
 
 export function promptFile(app: App, task: Task): string {
   return join(taskDirectory(app.paths, task.id), 'prompt');
@@ -14,7 +17,18 @@ export function promptFile(app: App, task: Task): string {
 
 /** What the agent and the task's shells get, on top of the environment of a new tmux pane. */
 export function taskVariables(app: App, task: Task): Record<string, string> {
-  return { BOUGH_TASK: String(task.id), BOUGH_PROMPT_FILE: promptFile(app, task) };
+  return {
+    ...portVariables(app, task),
+    BOUGH_TASK: String(task.id),
+    BOUGH_PROMPT_FILE: promptFile(app, task),
+    BOUGH_WORKTREE: directoryOf(app, task),
+    BOUGH_MAIN_CHECKOUT: checkoutOf(projectOf(app, task)),
+  };
+}
+
+/** For a pane of the task's other than its agent's. */
+export function taskPaneSpec(app: App, task: Task, argv: string[]): Required<PaneSpec> {
+  return { argv, cwd: directoryOf(app, task), variables: taskVariables(app, task), env: { PATH: task.searchPath } };
 }
 
 function joinPaths(...paths: (string | undefined)[]): string {

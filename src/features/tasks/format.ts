@@ -36,7 +36,10 @@ export function taskLine(task: TaskSummary, terminal: Terminal): string {
   return toAnsi(line, terminal);
 }
 
-export function taskSheet(task: TaskSummary & { prompt: string }, terminal: Terminal): string {
+export function taskSheet(
+  task: TaskSummary & { prompt: string; setupOutput: string | null },
+  terminal: Terminal,
+): string {
   const text = (value: string | null | false): Line => (value ? [span(excerpt(value, 500))] : []);
   const { changes } = task;
   const facts: [string, Line][] = [
@@ -47,6 +50,18 @@ export function taskSheet(task: TaskSummary & { prompt: string }, terminal: Term
     ['Branch', text(task.branch && task.branch + (task.base ? `, from ${task.base}` : ''))],
     ['Worktree', text(task.worktree && abbreviateHome(task.worktree))],
     ['Changes', changes?.files ? [...changesLine(changes), span(` in ${plural(changes.files, 'file')}`)] : []],
+    [
+      'Services',
+      text(task.services.map(({ name, port, state }) => `${name}${port ? ` on ${port}` : ''} ${state}`).join(', ')),
+    ],
+    [
+      'Set-up',
+      text(
+        task.setup &&
+          task.setup.state !== 'done' &&
+          `${task.setup.state}; its log is ${abbreviateHome(task.setup.log)}`,
+      ),
+    ],
     ['Agent', text([task.agent, task.model, task.permissionMode].filter(Boolean).join(', '))],
     ['Context', text(task.contextUsed !== null && `${task.contextUsed}% used`)],
     ['Session', text(task.sessionId)],
@@ -54,5 +69,5 @@ export function taskSheet(task: TaskSummary & { prompt: string }, terminal: Term
   const lines = facts
     .filter(([, value]) => value.length)
     .map(([name, value]) => toAnsi([span(name.padEnd(10), DIM), ...value], terminal));
-  return [...lines, ...(task.prompt ? ['', printable(task.prompt).trimEnd()] : [])].join('\n');
+  return [lines.join('\n'), task.setupOutput, printable(task.prompt).trimEnd()].filter(Boolean).join('\n\n');
 }

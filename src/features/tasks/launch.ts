@@ -8,27 +8,38 @@ import { taskDirectory } from '../../core/paths.ts';
 import { shellWords } from '../../core/shell.ts';
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
+import type { Pane } from '../../drivers/mux/layout.ts';
 import { showIconByDefault } from '../../drivers/mux/tmux/indicators.ts';
 import { openPane, type PanePlace, paneEnvironment, tagPane, untagPane } from '../../drivers/mux/tmux/panes.ts';
+import { SIDEBAR_TITLE } from '../../drivers/mux/tmux/sidebar.ts';
 import { isChildless } from '../../drivers/process-table.ts';
 import { watchStartup } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
-import { projectOf } from '../projects/project.ts';
+import { configOf, projectOf } from '../projects/project.ts';
+import { readyConversation } from '../rest/conversation.ts';
+import { assignPorts } from '../services/ports.ts';
+import { openSetupPane, startCompanions } from '../setup/companions.ts';
+import { pendingSetup } from '../setup/steps.ts';
 import { placeWindow } from '../windows/placement.ts';
 import type { Server } from '../windows/servers.ts';
 import { promptFile, taskVariables } from './environment.ts';
-import { directoryOf, labelOf, type Task } from './task.ts';
+import { directoryOf, isLost, labelOf, type Task } from './task.ts';
 
 /** Starts the task's agent, in its conversation if it has one. The caller holds the task's turn in `taskQueue`. */
 export async function launchAgent(app: App, task: Task, caller: Caller): Promise<void> {
   const token = randomBytes(6).toString('hex');
+  const config = configOf(app, task);
+  const parent = task.origin && app.tasks.get(task.origin.task);
+  const [resume] = await Promise.all([readyConversation(app, task), assignPorts(app, task)]);
+  const forkOf = !resume && parent ? await readyConversation(app, parent) : null;
+  const setup = pendingSetup(app, task);
+  const isSettingUp = !!setup && config.waitForSetup !== false;
+  const isNewWindow = !app.servers.panesOf(task).some(({ pane }) => pane.role !== 'service');
   await inTaskPane(app, task, caller, async (server, place) => {
     const { driver, argv } = agentFor(task.agent, task.agentArgs);
     const directory = taskDirectory(app.paths, task.id);
     const prompt = app.prompts.get(task.id) ?? '';
-    const { sessionId, transcript } = task.status;
-    // A conversation in which nothing was said has no transcript, and cannot be resumed.
-    const resume = transcript && existsSync(transcript) ? sessionId : null;
+    const { transcript } = task.status;
     const hasPrompt = !task.wasPrompted && !resume && !!prompt.trim();
     const session = place.kind === 'window' ? place.session : app.servers.agentPane(task)?.window.sessions[0];
     const needsEnv = !!driver.conversation && !!server.layout.pid;
@@ -42,6 +53,8 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
       env: needsEnv ? await paneEnvironment(server.tmux, session) : caller.env,
       promptFile: hasPrompt ? promptFile(app, task) : null,
       resume,
+      fork: forkOf && task.origin ? { sessionId: forkOf, from: task.origin.directory } : null,
+      attribution: config.attribution ?? 'default',
       model: task.model,
       permissionMode: task.permissionMode,
     });
@@ -49,6 +62,7 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
       `export PATH=${shellWords(task.searchPath)}`,
       // Given a directory that is gone, tmux quietly starts somewhere else.
       `cd ${shellWords(directoryOf(app, task))} || exit`,
+      ...(isSettingUp ? [`${shellWords(...setup)} || exit`] : []),
       launch.command,
     ];
     writeAtomically(join(directory, 'launch'), `${script.join('\n')}\n`);
@@ -61,13 +75,22 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
     });
     const hasHooks = !!driver.conversation;
     const resumed = resume && transcript ? { transcript } : {};
-    app.tracker.apply(task, { type: 'launch', sessionId: launch.sessionId, hasHooks, hasPrompt, ...resumed });
+    app.tracker.apply(task, {
+      type: 'launch',
+      sessionId: launch.sessionId,
+      hasHooks,
+      hasPrompt,
+      isSettingUp,
+      ...resumed,
+    });
     return ['/bin/sh', join(app.paths.stubs, 'agent'), join(directory, 'launch'), token];
   }).catch((error) => {
     if (task.run?.token === token) app.tracker.apply(task, { type: 'exit', code: null });
     throw error;
   });
   watchStartup(app, task);
+  const opening = setup ? !isSettingUp && openSetupPane(app, task, setup) : isNewWindow && startCompanions(app, task);
+  if (opening) await opening.catch((error) => app.log.error(`Opening the panes of task ${task.id}`, error));
 }
 
 /** Gives a task whose agent is not running a window again, with a shell in it. */
@@ -87,9 +110,11 @@ async function inTaskPane(
 ): Promise<void> {
   const cwd = directoryOf(app, task);
   if (!existsSync(cwd)) throw new BoughError(`The directory of ${labelOf(task)} is gone: ${cwd}`);
+  const wasLost = isLost(app, task);
   const server = app.servers.agentPane(task)?.server ?? app.servers.of(caller);
   await server.exclusively(async () => {
-    const old = app.servers.agentPane(task)?.pane;
+    const old =
+      app.servers.agentPane(task)?.pane ?? (wasLost ? await resurrectedPane(app, server, cwd, caller) : undefined);
     // The shell left by the last agent is replaced only when nothing is running in it, once its profile has.
     const place: PanePlace = !old
       ? placeWindow(app, server, projectOf(app, task), task.title, caller)
@@ -104,8 +129,21 @@ async function inTaskPane(
     await server.tmux.run(
       ...(old ? untagPane(old.id) : []),
       ...tagPane(made.pane, 'agent', task.uid),
-      ...(old ? [] : showIconByDefault(made.window)),
+      ...(old?.role ? [] : showIconByDefault(made.window)),
     );
-    await server.refresh();
+    const { identity } = await server.refresh();
+    if (task.run) app.tasks.update(task, { run: { ...task.run, server: identity } });
   });
+}
+
+/** tmux-resurrect brings a task's pane back as a plain shell in its worktree. */
+async function resurrectedPane(app: App, server: Server, cwd: string, caller: Caller): Promise<Pane | undefined> {
+  if (app.projects.all().some((project) => project.path === cwd)) return undefined;
+  for (const window of server.layout.windows.values()) {
+    const isHidden = server.layout.sessions.some(({ id, isParking }) => isParking && window.sessions.includes(id));
+    if (isHidden || window.panes.some(({ owner }) => owner)) continue;
+    const pane = window.panes.find(({ role, title, cwd: at }) => !role && title !== SIDEBAR_TITLE && at === cwd);
+    if (pane && pane.id !== caller.env.TMUX_PANE && (await isChildless(pane.pid))) return pane;
+  }
+  return undefined;
 }

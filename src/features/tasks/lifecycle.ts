@@ -1,19 +1,24 @@
+import { join } from 'node:path';
 import { poll } from '../../core/async.ts';
 import { BoughError } from '../../core/errors.ts';
 import { isLive } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
+import { taskDirectory } from '../../core/paths.ts';
 import { agentFor } from '../../drivers/agents/registry.ts';
+import { writeAtomically } from '../../drivers/files.ts';
 import { findTmux } from '../../drivers/mux/tmux/server.ts';
 import { isChildless, signalProcess } from '../../drivers/process-table.ts';
 import { isAgentRunning } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
 import { projectOf } from '../projects/project.ts';
+import { requireFiles } from '../snapshots/snapshots.ts';
 import { jumpTo } from '../windows/navigate.ts';
 import type { Located } from '../windows/servers.ts';
+import { prepareProject } from '../workspace/prepare.ts';
 import { provisionWorkspace } from '../workspace/provision.ts';
 import { searchPathFor } from './environment.ts';
 import { launchAgent, launchShell } from './launch.ts';
-import { labelOf, type Task } from './task.ts';
+import { isLost, labelOf, type Task } from './task.ts';
 
 const EXIT_GRACE_MS = 5000;
 /** How long the shell that replaces an agent may take over its profile. */
@@ -32,6 +37,7 @@ export function withTask<T>(app: App, task: Task, job: () => Promise<T>): Promis
 export async function startTask(app: App, task: Task, call: Call): Promise<void> {
   app.drainSpool();
   if (isLive(task.status.activity)) return;
+  if (task.worktree || task.archived) requireFiles(task);
   if (!app.servers.agentPane(task)) findTmux(call.caller.env);
   const searchPath = await searchPathFor(app, agentFor(task.agent), call.caller, task.searchPath);
   const { stage } = task;
@@ -39,6 +45,7 @@ export async function startTask(app: App, task: Task, call: Call): Promise<void>
   app.tasks.update(task, { searchPath });
   app.projects.update(project, { archived: false, usedAt: Date.now() });
   await awaitShell(app, task);
+  const isFirstStart = task.usesWorktree && !task.worktree;
   const undo = await provisionWorkspace(app, task, call);
   try {
     await launchAgent(app, task, call.caller);
@@ -47,6 +54,7 @@ export async function startTask(app: App, task: Task, call: Call): Promise<void>
     app.tasks.update(task, { stage });
     throw error;
   }
+  if (isFirstStart) prepareProject(app, project, call.caller.env, task.base);
 }
 
 /** An agent says that it has ended a moment before its pane is free. */
@@ -64,10 +72,13 @@ export async function stopAgent(app: App, task: Task, toSleep: boolean = false):
   await app.changed.until(() => !!task.run?.pid || !isLive(task.status.activity), EXIT_GRACE_MS);
   app.tracker.apply(task, { type: 'stopping', toSleep });
   const { run } = task;
+  const sleepMark = join(taskDirectory(app.paths, task.id), 'asleep');
+  // `tmux/agent` reads this for what to say in the pane.
+  if (toSleep) writeAtomically(sleepMark, `${run?.token}\n`);
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     if (!run?.pid || !isAgentRunning(run)) break;
     if (!signalProcess(-run.pid, signal)) signalProcess(run.pid, signal);
-    await poll(() => !isAgentRunning(run), EXIT_GRACE_MS);
+    await poll(() => !isAgentRunning(run), EXIT_GRACE_MS, 4);
   }
   if (run && isAgentRunning(run))
     throw new BoughError(`The agent of ${labelOf(task)} would not end; look at its pane.`);
@@ -82,7 +93,8 @@ export function ensureWindow(app: App, task: Task, call: Call): Promise<Located>
       throw new BoughError(`${labelOf(task)} is in the backlog; start it with bough start ${task.id}.`);
     }
     await app.servers.lastOf(task)?.refresh();
-    if (task.status.activity === 'sleeping') await startTask(app, task, call);
+    if (!app.servers.agentPane(task)) requireFiles(task);
+    if (task.status.activity === 'sleeping' || isLost(app, task)) await startTask(app, task, call);
     else if (!app.servers.agentPane(task) && !isLive(task.status.activity)) await launchShell(app, task, call.caller);
     const located = app.servers.agentPane(task);
     if (!located) throw new BoughError(`The pane of ${labelOf(task)} cannot be found; try bough restart ${task.id}.`);

@@ -6,17 +6,20 @@ import { captureText } from '../../drivers/mux/tmux/panes.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { resolveProject } from '../projects/project.ts';
+import { probePorts } from '../services/state.ts';
+import { endOfLog } from '../setup/steps.ts';
 import { createTask, newTaskInput } from './create.ts';
 import { editTask, taskEdits } from './edit.ts';
 import { taskLine, taskSheet, taskTable } from './format.ts';
 import { openTask, startTask, stopAgent, withTask } from './lifecycle.ts';
 import { sendMessage } from './send.ts';
-import { labelOf, orderedTasks, resolveTask, summarise, type Task } from './task.ts';
+import { summarise } from './summary.ts';
+import { labelOf, orderedTasks, resolveTask, type Task } from './task.ts';
 
 const oneTask = z.object({ task: fields.task });
 
 /** An operation that does one thing to one task, and prints the task. */
-function taskAction(summary: string, act: (app: App, task: Task, call: Call) => Promise<void>) {
+export function taskAction(summary: string, act: (app: App, task: Task, call: Call) => Promise<void>) {
   return operation({
     summary,
     input: oneTask,
@@ -69,8 +72,9 @@ export const taskOperations = {
     readOnly: true,
     async run(app, input, { caller }) {
       const task = resolveTask(app, input.task, caller);
-      await app.changeCounter.now(task);
-      return { ...summarise(app, task), prompt: app.prompts.get(task.id) ?? '' };
+      await Promise.all([app.changeCounter.now(task), probePorts(app, [task])]);
+      const setupOutput = task.setup?.state === 'failed' ? endOfLog(app, task, 'setup') : null;
+      return { ...summarise(app, task), prompt: app.prompts.get(task.id) ?? '', setupOutput };
     },
     text: taskSheet,
   }),
@@ -100,7 +104,19 @@ export const taskOperations = {
     },
   }),
 
-  start: taskAction('Start a task from the backlog, or a stopped one', startTask),
+  start: operation({
+    summary: 'Start a task from the backlog, or a stopped one',
+    input: oneTask.extend({ setup: newTaskInput.shape.setup }),
+    positionals: ['task'],
+    callers: 'anyone',
+    async run(app, input, call) {
+      const task = resolveTask(app, input.task, call.caller);
+      if (!input.setup) app.tasks.update(task, { setup: { state: 'done', detail: '' } });
+      await withTask(app, task, () => startTask(app, task, call));
+      return summarise(app, task);
+    },
+    text: taskLine,
+  }),
 
   stop: taskAction("End a task's agent; its worktree, window and conversation stay", (app, task) =>
     stopAgent(app, task),
@@ -134,9 +150,7 @@ export const taskOperations = {
 
   output: operation({
     summary: "Print the end of an agent's pane",
-    input: oneTask.extend({
-      lines: z.int().min(1).max(1_000_000).default(50).describe('How many lines').meta({ value: 'count', short: 'n' }),
-    }),
+    input: oneTask.extend({ lines: fields.lines }),
     positionals: ['task'],
     callers: 'anyone',
     readOnly: true,

@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Caller, callingAgent } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
-import type { Changes, PermissionMode, Stage, TaskSummary } from '../../core/model.ts';
+import type { Changes, PermissionMode, Setup, Stage } from '../../core/model.ts';
 import { isInside } from '../../core/paths.ts';
 import { excerpt, someOf } from '../../core/text.ts';
 import { resolvedPath } from '../../drivers/files.ts';
-import { describeStatus } from '../activity/describe.ts';
+import { Git } from '../../drivers/git/git.ts';
+import type { Captured } from '../../drivers/git/snapshot-store.ts';
 import type { Status } from '../activity/status.ts';
 import type { App } from '../app.ts';
 import { byPosition } from '../ordering.ts';
@@ -16,6 +19,8 @@ export interface Run {
   token: string;
   socket: string;
   isResumed: boolean;
+  /** Which start of the tmux server has its window. Gone once that window has been closed. */
+  server?: string;
   /** The pane's own process, which becomes a shell when the agent exits. */
   launcherPid?: number;
   /** The agent, which leads its own process group. */
@@ -23,6 +28,13 @@ export interface Run {
   startTime?: string;
   /** Claude's own process, which differs from `pid` behind a wrapper script. */
   sessionPid?: number;
+}
+
+/** What a forked task starts from. */
+export interface Origin {
+  task: number;
+  directory: string;
+  files: Captured;
 }
 
 export interface Task {
@@ -54,6 +66,16 @@ export interface Task {
   /** bough made the branch, and so may delete it. */
   ownsBranch: boolean;
   worktree: string | null;
+  /** Where its branch stood when the task began. Unknown for an adopted worktree. */
+  startCommit: string | null;
+  /** Set while its worktree is being made, so that a crash can be rolled back. */
+  creating: { worktree: string; newBranch: string | null; commit: string } | null;
+  origin: Origin | null;
+  /** Ignored files that bough copied or linked in. */
+  copied: string[];
+  setup: Setup | null;
+  /** By service; null for one that has no port. */
+  ports: Record<string, number | null>;
   /** The agent has taken the first prompt, so no later launch repeats it. */
   wasPrompted: boolean;
   run: Run | null;
@@ -66,22 +88,26 @@ export function directoryOf(app: App, task: Task): string {
   return task.worktree ?? projectOf(app, task).path;
 }
 
-export function labelOf(task: Task): string {
-  return `task ${task.id} (${excerpt(task.title, 40)})`;
+/** git in the task's directory, in the caller's environment or else in the daemon's. */
+export function gitOf(app: App, task: Task, caller?: Caller): Git {
+  return new Git(directoryOf(app, task), caller?.env ?? { ...app.env, PATH: task.searchPath });
 }
 
-export function summarise(app: App, task: Task): TaskSummary {
-  const { id, title, stage, branch, base, worktree, agent, model, permissionMode, parent, status } = task;
-  const { archived, pinned, unseen, contextUsed, changes, createdAt } = task;
-  return {
-    ...{ id, title, project: projectOf(app, task).name, stage },
-    ...describeStatus(status),
-    ...{ branch, base, worktree, pane: app.servers.agentPane(task)?.pane.id ?? null },
-    ...{ agent, model, permissionMode, parent, host: null, archived, pinned, unseen },
-    subagents: status.subagents.length,
-    backgroundShells: status.backgroundShells,
-    ...{ contextUsed, changes, exitCode: status.exitCode, createdAt },
-  };
+/** Its worktree was deleted by something other than bough. */
+export function isMissing(task: Task): boolean {
+  return !task.archived && !!task.worktree && !existsSync(join(task.worktree, '.git'));
+}
+
+/** Its agent went down with its tmux server, or with the machine. */
+export function isLost(app: App, task: Task): boolean {
+  const { activity, stopping, exitCode } = task.status;
+  const wasKilled = activity === 'stopped' && !stopping && (exitCode === null || exitCode > 128);
+  if (!wasKilled || !task.run?.server || task.archived || task.stage === 'done') return false;
+  return task.run.server !== app.servers.lastOf(task)?.layout.identity;
+}
+
+export function labelOf(task: Pick<Task, 'id' | 'title'>): string {
+  return `task ${task.id} (${excerpt(task.title, 40)})`;
 }
 
 /** An agent reaches itself and the tasks that it made, directly or not. A person reaches all. */
@@ -121,7 +147,14 @@ export function resolveTask(app: App, reference: string | undefined, caller: Cal
     if (!task) throw new BoughError('This pane and directory belong to no task; name one (see bough ls).');
     return task;
   }
-  const tasks = orderedTasks(app, caller, true);
+  const task = matchTask(orderedTasks(app, caller, true), reference);
+  if (task) return task;
+  const scope = callingAgent(caller) === null ? '' : ' among yourself and the tasks that you made';
+  throw new BoughError(`No task matches "${excerpt(reference, 60)}"${scope}; see bough ls.`);
+}
+
+/** Throws if several match equally well. */
+export function matchTask(tasks: Task[], reference: string): Task | undefined {
   const wanted = reference.toLowerCase();
   const exact = [
     (task: Task): boolean => String(task.id) === reference,
@@ -137,6 +170,5 @@ export function resolveTask(app: App, reference: string | undefined, caller: Cal
     if (first && !rest.length) return first;
     if (first) throw new BoughError(`"${excerpt(reference, 60)}" could be ${someOf(all.map(labelOf), 5)}; use the id.`);
   }
-  const scope = callingAgent(caller) === null ? '' : ' among yourself and the tasks that you made';
-  throw new BoughError(`No task matches "${excerpt(reference, 60)}"${scope}; see bough ls.`);
+  return undefined;
 }

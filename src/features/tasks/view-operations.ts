@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Keys } from '../../core/keys.ts';
-import type { ProjectSummary, SessionSummary, TaskSummary } from '../../core/model.ts';
+import type { ProjectSummary, SessionSummary, TaskSummary, TerminalSummary } from '../../core/model.ts';
 import { CLAUDE_MODELS, KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
 import { Git } from '../../drivers/git/git.ts';
 import { defaultBranch, listBranches } from '../../drivers/git/repository.ts';
@@ -9,12 +9,16 @@ import { captureScreen } from '../../drivers/mux/tmux/panes.ts';
 import { operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { orderedProjects, projectOf, resolveProject, summariseProject } from '../projects/project.ts';
-import { currentTask, orderedTasks, resolveTask, summarise } from './task.ts';
+import { summariseTerminal, terminalPanes } from '../terminals/terminals.ts';
+import { prepareProject } from '../workspace/prepare.ts';
+import { summarise } from './summary.ts';
+import { currentTask, orderedTasks, resolveTask } from './task.ts';
 
 export interface Overview {
   projects: ProjectSummary[];
   tasks: TaskSummary[];
   sessions: SessionSummary[];
+  terminals: TerminalSummary[];
   /** The task whose window the view is in. */
   current: number | null;
   /** The view's own pane is the active one of its window. */
@@ -37,6 +41,7 @@ export const viewOperations = {
         projects: projects.map((project) => summariseProject(app, project)),
         tasks: orderedTasks(app, caller).map((task) => summarise(app, task)),
         sessions: app.sessions.list(),
+        terminals: terminalPanes(app).map(summariseTerminal),
         current: currentTask(app, caller)?.id ?? null,
         hasFocus: !!app.servers.callerPane(caller)?.pane.isActive,
         problems: app.settings.problems(projects),
@@ -61,10 +66,11 @@ export const viewOperations = {
   preview: operation({
     ...FOR_VIEWS,
     summary: "An agent's screen, or for a task with no pane its prompt",
-    input: z.object({ task: fields.task, session: z.int().optional() }),
+    input: z.object({ task: fields.task, session: z.int().optional(), terminal: z.string().optional() }),
     async run(app, input, { caller }): Promise<{ screen: string[] } | { prompt: string }> {
-      const task = input.session ? undefined : resolveTask(app, input.task, caller);
-      const located = task ? app.servers.agentPane(task) : app.sessions.locate(input.session ?? 0);
+      const task = input.task ? resolveTask(app, input.task, caller) : undefined;
+      const terminal = terminalPanes(app).find(({ pane }) => pane.label === input.terminal);
+      const located = task ? app.servers.agentPane(task) : (terminal ?? app.sessions.locate(input.session ?? 0));
       if (located) return { screen: (await captureScreen(located.server.tmux, located.pane.id)).lines };
       return { prompt: (task && app.prompts.get(task.id)?.slice(0, 10_000)) ?? '' };
     },
@@ -83,13 +89,17 @@ export const viewOperations = {
             if (input.project) throw error;
             return active().sort((a, b) => b.usedAt - a.usedAt)[0];
           });
-      const { defaults } = project ? app.settings.project(project).config : app.settings.user();
+      const settings = project && app.settings.project(project);
+      const { defaults } = settings?.config ?? app.settings.user();
+      // While the prompt is typed, the base is fetched and a worktree is checked out.
+      if (project) prepareProject(app, project, caller.env);
       const branches = project ? await listBranches(new Git(project.path, caller.env)) : [];
       return {
         project: project?.name ?? null,
         projects: active().map(({ name }) => name),
         defaults: { agent: 'claude', base: defaultBranch(branches), ...defaults },
         branches: branches.filter((branch) => !branch.target).map(({ name }) => name),
+        untrusted: settings && !settings.isTrusted ? { lines: settings.sensitive, digest: settings.digest } : null,
         agents: KNOWN_AGENTS,
         models: CLAUDE_MODELS,
       };

@@ -3,8 +3,8 @@ import type { Call } from '../../core/operation.ts';
 import { parkPane, unparkPane } from '../../drivers/mux/tmux/drawer.ts';
 import { focusPane, openPane, tagPane } from '../../drivers/mux/tmux/panes.ts';
 import type { App } from '../app.ts';
-import { taskVariables } from '../tasks/environment.ts';
-import { directoryOf, type Task } from '../tasks/task.ts';
+import { taskPaneSpec } from '../tasks/environment.ts';
+import type { Task } from '../tasks/task.ts';
 import { jumpTo } from './navigate.ts';
 import type { Located } from './servers.ts';
 
@@ -20,12 +20,7 @@ export async function toggleDrawer(app: App, task: Task, agent: Located, call: C
       const { pane } = await openPane(
         server.tmux,
         { kind: 'below', pane: agent.pane.id, percent: DRAWER_PERCENT },
-        {
-          argv: ['/bin/sh', join(app.paths.stubs, 'shell')],
-          cwd: directoryOf(app, task),
-          variables: taskVariables(app, task),
-          env: { PATH: task.searchPath },
-        },
+        taskPaneSpec(app, task, ['/bin/sh', join(app.paths.stubs, 'shell')]),
       );
       await server.tmux.run(...tagPane(pane, 'drawer', task.uid));
     } else if (drawer.window.id !== agent.window.id) {

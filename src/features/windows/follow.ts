@@ -3,7 +3,8 @@ import { markOf, tally } from '../../core/marks.ts';
 import { setIcon, setSummary, summaryText } from '../../drivers/mux/tmux/indicators.ts';
 import type { TmuxCommand } from '../../drivers/mux/tmux/server.ts';
 import type { App } from '../app.ts';
-import { orderedTasks, summarise, type Task } from '../tasks/task.ts';
+import { summarise } from '../tasks/summary.ts';
+import { orderedTasks, type Task } from '../tasks/task.ts';
 import type { Server } from './servers.ts';
 import { arrangeSidebars } from './sidebars.ts';
 

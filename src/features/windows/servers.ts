@@ -100,6 +100,14 @@ export class Servers {
     return server && locate(server, ownedPane(server.layout, task.uid, role));
   }
 
+  /** Every pane that bough opened for the task. */
+  panesOf(task: Task): Located[] {
+    const server = this.lastOf(task);
+    if (!server) return [];
+    const owned = [...server.layout.panes.values()].filter((pane) => pane.owner === task.uid);
+    return owned.flatMap((pane) => locate(server, pane) ?? []);
+  }
+
   agentPane(task: Task): Located | undefined {
     return this.paneOf(task, 'agent');
   }

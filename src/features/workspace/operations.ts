@@ -1,50 +1,53 @@
-import { existsSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { BoughError } from '../../core/errors.ts';
-import { isInside } from '../../core/paths.ts';
-import { someOf } from '../../core/text.ts';
-import { Git, SLOW } from '../../drivers/git/git.ts';
-import { isAncestor } from '../../drivers/git/repository.ts';
-import { killPane } from '../../drivers/mux/tmux/panes.ts';
-import { processTable, withDescendants } from '../../drivers/process-table.ts';
+import { abbreviateHome } from '../../core/paths.ts';
+import { entryAt } from '../../drivers/files.ts';
+import { isCheckout } from '../../drivers/git/directories.ts';
+import { Git, readable } from '../../drivers/git/git.ts';
+import { defaultBranch, listBranches } from '../../drivers/git/repository.ts';
+import { ignoredPaths } from '../../drivers/git/status.ts';
 import { operation } from '../app.ts';
 import { fields } from '../fields.ts';
-import { projectOf } from '../projects/project.ts';
-import { forgetTask } from '../tasks/create.ts';
-import { stopAgent, withTask } from '../tasks/lifecycle.ts';
-import { labelOf, resolveTask } from '../tasks/task.ts';
+import { checkoutOf, resolveProject } from '../projects/project.ts';
+import { starterConfig } from '../settings/starter.ts';
+import { taskLine } from '../tasks/format.ts';
+import { summarise } from '../tasks/summary.ts';
+import { adoptWorktrees } from './adopt.ts';
 
 export const workspaceOperations = {
-  rm: operation({
-    summary: 'Remove a task with its window and worktree',
-    input: z.object({ task: fields.task, force: fields.flag('Remove it whatever is in it').meta({ short: 'f' }) }),
-    positionals: ['task'],
+  adopt: operation({
+    summary: 'Make a task of a worktree that was made by hand or by another tool',
+    input: z.object({
+      path: fields.name('The worktree; the current directory if omitted', 'path').optional(),
+      all: fields.flag("Adopt all of the repository's other worktrees").meta({ short: 'a' }),
+    }),
+    positionals: ['path'],
     callers: 'person',
-    async run(app, input, call) {
-      const task = resolveTask(app, input.task, call.caller);
-      const git = new Git(projectOf(app, task).path, call.caller.env);
-      return withTask(app, task, async () => {
-        const { worktree, branch, base } = task;
-        const panes = [app.servers.agentPane(task), app.servers.paneOf(task, 'drawer')].filter((pane) => !!pane);
-        if (!input.force && worktree && existsSync(worktree)) {
-          const dirty = await git.at(worktree).entries(['status', '-z', '--untracked-files=normal', '--ignored']);
-          if (dirty.length) throw new BoughError(`${labelOf(task)} has uncommitted files: ${someOf(dirty)}.`);
-          const own = withDescendants(
-            await processTable.list(),
-            panes.map(({ pane }) => pane.pid),
-          );
-          for (const [pid, cwd] of await processTable.workingDirectories()) {
-            if (isInside(cwd, worktree) && !own.has(pid)) throw new BoughError(`Process ${pid} is in ${worktree}.`);
-          }
-        }
-        await stopAgent(app, task);
-        if (worktree) await git.run(['worktree', 'remove', '--force', worktree], SLOW);
-        if (branch && base && task.ownsBranch && (await isAncestor(git, branch, base)))
-          await git.run(['branch', '-D', branch]);
-        for (const { server, pane } of panes) await server.tmux.run(killPane(pane.id));
-        forgetTask(app, task);
-        return { id: task.id };
-      });
+    run: async (app, { path, all }, call) =>
+      (await adoptWorktrees(app, path, all, call)).map((task) => summarise(app, task)),
+    text: (tasks, terminal) =>
+      tasks.map((task) => taskLine(task, terminal)).join('\n') || 'There is no worktree to adopt.',
+  }),
+
+  init: operation({
+    summary: 'Write a commented .bough.yaml from what is in the repository',
+    input: z.object({
+      project: fields.project.describe('A name or a path; the current repository if omitted').optional(),
+    }),
+    callers: 'person',
+    async run(app, input, { caller }) {
+      const git = new Git(checkoutOf(await resolveProject(app, input.project, caller)), caller.env);
+      const file = join(git.directory, '.bough.yaml');
+      if (entryAt(file)) throw new BoughError(`${abbreviateHome(file)} exists already; edit it, or move it aside.`);
+      const [branches, ignored] = await Promise.all([
+        listBranches(git),
+        isCheckout(git.directory) ? ignoredPaths(git) : [],
+      ]);
+      writeFileSync(file, starterConfig(git.directory, defaultBranch(branches), ignored.map(readable)), { flag: 'wx' });
+      return { file };
     },
+    text: ({ file }) => `Wrote ${abbreviateHome(file)}. Read it, then run bough trust to let its commands run.`,
   }),
 };

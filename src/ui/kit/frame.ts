@@ -7,7 +7,7 @@ import { BoughError, messageOf } from '../../core/errors.ts';
 import { COLORS, type Line, type Style, span } from '../../core/styled.ts';
 import { wrap } from '../../core/text.ts';
 import type { Client } from '../../features/operations.ts';
-import { type Binding, bindingsOf, footerLine, type Remaps } from './bindings.ts';
+import { type Binding, bindingsOf, footerLine, keyLabel, type Remaps } from './bindings.ts';
 import { Display } from './display.ts';
 import { helpSheet } from './help.ts';
 import { InputDecoder, type InputEvent } from './input.ts';
@@ -93,6 +93,10 @@ export class Frame implements Host {
     if (this.state === 'closed') return;
     this.display.resize(size);
     this.redraw();
+  }
+
+  keyFor(action: string): string {
+    return keyLabel((this.view && this.bindings(this.view).find(({ name }) => name === action)?.keys[0]) ?? ':');
   }
 
   flash(text: string): void {

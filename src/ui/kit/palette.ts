@@ -1,5 +1,5 @@
 import { DIM, span, spread } from '../../core/styled.ts';
-import { plural } from '../../core/text.ts';
+import { displayable, plural } from '../../core/text.ts';
 import { type Binding, hintLine, keyLabel } from './bindings.ts';
 import { cursorBar, fuzzyFilter, highlighted, Selection } from './list.ts';
 import { rule, withPrompt } from './sheets.ts';
@@ -21,15 +21,33 @@ const STEPS: Record<string, number> = {
   'shift-tab': -1,
 };
 
+export interface Choice {
+  label: string;
+  /** Shown dimmed at the right. */
+  hint: string;
+  /** Another word that finds it. */
+  name?: string;
+  run(): unknown;
+}
+
 /** Every action of the view, by name, whether or not it has a key. */
 export function paletteSheet(host: Host, bindings: Binding[]): Sheet {
-  const field = new TextField();
-  const selection = new Selection<{ key: string; item: Binding; hits: number[] }>();
   const actions = bindings.filter(({ name }) => !['palette', 'up', 'down'].includes(name));
+  return choiceSheet(
+    host,
+    'action',
+    actions.map((action) => ({ ...action, hint: keyLabel(action.keys[0] ?? '') })),
+  );
+}
+
+/** A list to filter and pick one from. `noun` says what is in it. */
+export function choiceSheet(host: Host, noun: string, choices: Choice[], verb: string = 'run'): Sheet {
+  const field = new TextField();
+  const selection = new Selection<{ key: string; item: Choice; hits: number[] }>();
   let keyAt: string[] = [];
   field.onChange = () => {
-    const matches = fuzzyFilter(field.text, actions, [({ label }) => label, ({ name }) => name]);
-    selection.update(matches.map((match) => ({ ...match, key: match.item.name })));
+    const matches = fuzzyFilter(field.text, choices, [({ label }) => displayable(label), ({ name }) => name ?? '']);
+    selection.update(matches.map((match) => ({ ...match, key: String(choices.indexOf(match.item)) })));
     selection.moveTo(0);
   };
   field.onChange();
@@ -43,19 +61,19 @@ export function paletteSheet(host: Host, bindings: Binding[]): Sheet {
         () => 1,
         (match) => {
           const label = [cursorBar(match === selection.current), ...highlighted(span(match.item.label), match.hits)];
-          return [spread(label, [span(`${keyLabel(match.item.keys[0] ?? '')} `, DIM)], Math.min(columns, MAX_COLUMNS))];
+          return [spread(label, [span(`${match.item.hint} `, DIM)], Math.min(columns, MAX_COLUMNS))];
         },
       );
-      const input = withPrompt(':', field.draw(columns - 3, 1, 'Type an action'), 1);
+      const input = withPrompt(':', field.draw(columns - 3, 1, 'Type to filter'), 1);
       keyAt = shown.map(({ item }) => item.key);
       const list = Array.from({ length: height }, (_, y) => shown[y]?.line ?? []);
-      if (!shown.length) list[0] = [span(' No action matches.', DIM)];
+      if (!shown.length) list[0] = [span(` No ${noun} matches.`, DIM)];
       const hints = hintLine([
-        ['enter', 'run'],
+        ['enter', verb],
         ['escape', 'close'],
       ]);
       return {
-        lines: [rule(plural(selection.items.length, 'action'), columns), ...input.lines, ...list, hints],
+        lines: [rule(plural(selection.items.length, noun), columns), ...input.lines, ...list, hints],
         cursor: input.cursor,
       };
     },

@@ -21,25 +21,28 @@ export function withPrompt(sign: string, { lines, cursor }: Required<Picture>, y
   };
 }
 
-export function confirmSheet(host: Host, question: string, onYes: () => unknown): Sheet {
+/** Any key but `y` and `n` cancels. A question that does not fit scrolls. */
+export function confirmSheet(host: Host, question: string, onYes: () => unknown, onNo?: () => unknown): Sheet {
+  let top = 0;
+  let hidden = 0;
   return {
     draw({ rows, columns }) {
       const lines = wrap(question, columns - 2).map((text) => [span(` ${text}`)]);
+      const room = Math.max(1, rows - 2);
+      hidden = Math.max(0, lines.length - room);
+      const more: [string, string][] = top < hidden ? [['down', `${hidden - top} more`]] : [];
       return {
-        lines: [
-          rule('', columns),
-          ...lines.slice(0, rows - 2),
-          hintLine([
-            ['y', 'yes'],
-            ['n', 'no'],
-          ]),
-        ],
+        lines: [rule('', columns), ...lines.slice(top, top + room), hintLine([['y', 'yes'], ['n', 'no'], ...more])],
       };
     },
     handle(event) {
       if (event.type !== 'key') return;
+      if (hidden && (event.name === 'down' || event.name === 'up')) {
+        top = Math.max(0, Math.min(hidden, top + (event.name === 'down' ? 1 : -1)));
+        return;
+      }
       host.showSheet(null);
-      return event.name === 'y' ? onYes() : undefined;
+      return event.name === 'y' ? onYes() : event.name === 'n' ? onNo?.() : undefined;
     },
   };
 }

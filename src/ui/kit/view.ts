@@ -48,6 +48,8 @@ export interface Host {
   /** Stays the same when the view reconnects to a new daemon. */
   id: string;
   client: Client;
+  /** The key for one of the view's actions, as the user has mapped it. */
+  keyFor(action: string): string;
   redraw(): void;
   close(): void;
   /** Puts another view in this one's place. */

@@ -1,14 +1,22 @@
-import { markStyle, tally } from '../../core/marks.ts';
-import { type AgentSummary, isBlocked, type SessionSummary, type TaskSummary } from '../../core/model.ts';
+import { markSpan, markStyle, tally } from '../../core/marks.ts';
+import {
+  type AgentSummary,
+  isBlocked,
+  type SessionSummary,
+  type TaskSummary,
+  type TerminalSummary,
+} from '../../core/model.ts';
+import { abbreviateHome } from '../../core/paths.ts';
 import { COLORS, DIM, joined, type Line, type Span, span } from '../../core/styled.ts';
 import { age } from '../../core/text.ts';
 
-/** A row that stands for an agent: a task's, or one started by hand. */
+/** A row that stands for a task, an agent started by hand, or a named shell. */
 export interface AgentItem {
   key: string;
   agent: AgentSummary;
   task?: TaskSummary;
   session?: SessionSummary;
+  terminal?: TerminalSummary;
 }
 
 export function taskItem(task: TaskSummary): AgentItem {
@@ -19,13 +27,23 @@ export function sessionItem(session: SessionSummary): AgentItem {
   return { key: `session ${session.pid}`, agent: session, session };
 }
 
+export function terminalItem(terminal: TerminalSummary): AgentItem {
+  const resting = { activity: 'idle', since: 0, waitingFor: null, unseen: false, sessionId: null } as const;
+  const agent = { ...resting, title: terminal.name, detail: abbreviateHome(terminal.cwd), pane: terminal.pane };
+  return { key: `terminal ${terminal.name}`, agent, terminal };
+}
+
+export function glyphSpan({ agent, terminal }: AgentItem): Span {
+  return terminal ? span('$', DIM) : markSpan(agent);
+}
+
 export function tallyLine(agents: AgentSummary[]): Line {
   const counts = tally(agents).map(({ mark, count }) => [span(`${mark.glyph} ${count}`, markStyle(mark))]);
   return joined(counts, '  ');
 }
 
 export function ageSpan({ since }: AgentSummary): Span {
-  return span(age(Date.now() - since), DIM);
+  return span(since ? age(Date.now() - since) : '', DIM);
 }
 
 /** What it is doing or asking; failing that, its state in a word. */
@@ -33,17 +51,24 @@ export function detailSpan({ agent, task }: AgentItem): Span {
   const state = task?.stage === 'backlog' ? 'backlog' : agent.activity;
   const text = agent.detail || state.replace(/^./, (letter) => letter.toUpperCase());
   if (isBlocked(agent.activity)) return span(text, { fg: COLORS.yellow });
-  return span(text, agent.activity === 'error' ? { fg: COLORS.red } : DIM);
+  const hasFailed = agent.activity === 'error' || task?.missing || text.startsWith('Set-up failed');
+  return span(text, hasFailed ? { fg: COLORS.red } : DIM);
 }
 
 const CONTEXT_WARNING_PERCENT = 80;
 
-/** Subagents, background shells and context used. */
+const SERVICE_STYLES = { up: { fg: COLORS.green }, starting: { fg: COLORS.yellow }, down: DIM };
+
+/** Services, subagents, background shells and context used. */
 export function gaugesLine(task: TaskSummary | undefined): Line {
   if (!task) return [];
   const { subagents, backgroundShells, contextUsed } = task;
   const contextStyle = (contextUsed ?? 0) >= CONTEXT_WARNING_PERCENT ? { fg: COLORS.yellow } : DIM;
+  const shown = task.services
+    .slice(0, 2)
+    .map(({ name, port, state }) => [span(`${state === 'up' ? '↑' : '↓'}${port ?? name}`, SERVICE_STYLES[state])]);
   return joined([
+    ...shown,
     subagents ? [span(`↳${subagents}`, { fg: COLORS.blue })] : [],
     backgroundShells ? [span('&', { fg: COLORS.blue })] : [],
     contextUsed === null ? [] : [span(`${Math.round(contextUsed)}%`, contextStyle)],

@@ -2,10 +2,10 @@ import { BoughError } from '../../core/errors.ts';
 import { PERMISSION_MODES, type PermissionMode } from '../../core/model.ts';
 import { BOLD, COLORS, DIM, joined, type Line, span } from '../../core/styled.ts';
 import { pad } from '../../core/text.ts';
-import type { Result } from '../../features/operations.ts';
+import type { Input, Result } from '../../features/operations.ts';
 import { dropDraft, keepDraft } from '../kit/draft.ts';
 import { cursorBar, fuzzyFilter } from '../kit/list.ts';
-import { rule, withPrompt } from '../kit/sheets.ts';
+import { confirmSheet, rule, withPrompt } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Host, View } from '../kit/view.ts';
 
@@ -112,6 +112,14 @@ export function newTaskView(host: Host, given: { project?: string; prompt?: stri
       ...{ prompt: prompt.text, project: choices.project, base: base.value, agent: agent.value, model: model.value },
       ...{ permissionMode: mode.value as PermissionMode | undefined, backlog },
     };
+    const { untrusted, project: name } = choices;
+    if (!untrusted) return start(input);
+    const question = `The config of ${name} asks for:\n${untrusted.lines.join('\n')}\nTrust it? With no, the task starts without.`;
+    const trust = (): Promise<void> =>
+      host.client('trust', { project: name, confirmed: untrusted.digest }).then(() => start(input));
+    host.showSheet(confirmSheet(host, question, trust, () => start(input)));
+  };
+  const start = (input: Input<'new'>): void => {
     isSubmitting = true;
     host.work('Starting…', async (onNotice) => {
       await host.client('new', input, { onNotice }).finally(() => {

@@ -1,4 +1,4 @@
-import { changesLine, markSpan } from '../../core/marks.ts';
+import { changesLine } from '../../core/marks.ts';
 import { needsYou } from '../../core/model.ts';
 import { abbreviateHome } from '../../core/paths.ts';
 import { BOLD, COLORS, DIM, fit, joined, type Line, span, spread } from '../../core/styled.ts';
@@ -8,7 +8,17 @@ import { cursorBar, fuzzyFilter, highlighted, Selection } from '../kit/list.ts';
 import { rule, withPrompt } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Host, View } from '../kit/view.ts';
-import { type AgentItem, ageSpan, detailSpan, gaugesLine, sessionItem, tallyLine, taskItem } from './agents.ts';
+import {
+  type AgentItem,
+  ageSpan,
+  detailSpan,
+  gaugesLine,
+  glyphSpan,
+  sessionItem,
+  tallyLine,
+  taskItem,
+  terminalItem,
+} from './agents.ts';
 import { newTaskView } from './new-task.ts';
 import { Preview } from './preview.ts';
 import { reopenReply, taskHandlers } from './task-actions.ts';
@@ -19,7 +29,7 @@ const LIST_SHARE = 0.4;
 const PREVIEW_STEP = 3;
 
 const titleOf = ({ agent }: AgentItem): string => displayable(excerpt(agent.title, 200));
-const groupOf = ({ task }: AgentItem): string => task?.project ?? 'other';
+const groupOf = ({ task, terminal }: AgentItem): string => task?.project ?? (terminal ? 'terminal' : 'other');
 const placeOf = ({ task, session }: AgentItem): string => task?.branch ?? (session ? abbreviateHome(session.cwd) : '');
 
 /** Those who need the person come first, the longest-waiting at the top. */
@@ -31,7 +41,7 @@ function byUrgency(a: AgentItem, b: AgentItem): number {
 function drawRow(match: Match, isSelected: boolean, columns: number): Line {
   const title = highlighted(span(titleOf(match), isSelected ? BOLD : undefined), match.hits);
   const left = joined([
-    [cursorBar(isSelected), markSpan(match.agent)],
+    [cursorBar(isSelected), glyphSpan(match)],
     fit(title, Math.min(48, Math.floor(columns * 0.36))),
     fit([span(groupOf(match), { fg: COLORS.cyan })], Math.min(14, Math.floor(columns * 0.12))),
     [detailSpan(match)],
@@ -84,9 +94,9 @@ export function pickerView(host: Host): View<'picker'> {
     wantsCharacters: () => query.text !== '',
 
     async refresh() {
-      const { tasks, sessions } = await host.client('overview', {});
+      const { tasks, sessions, terminals } = await host.client('overview', {});
       if (!items) await Promise.all([keepDraft(host, draft, { query }), reopenReply(host, tasks)]);
-      items = [...tasks.map(taskItem), ...sessions.map(sessionItem)].sort(byUrgency);
+      items = [...tasks.map(taskItem), ...terminals.map(terminalItem), ...sessions.map(sessionItem)].sort(byUrgency);
       filter();
     },
 

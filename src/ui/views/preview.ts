@@ -61,7 +61,9 @@ export class Preview {
   private async load(): Promise<void> {
     const { item } = this;
     if (!item) return;
-    const input = item.task ? { task: String(item.task.id) } : { session: item.session?.pid };
+    const input = item.task
+      ? { task: String(item.task.id) }
+      : { session: item.session?.pid, terminal: item.terminal?.name };
     // The task or its pane may go at any moment.
     const content = await this.host.client('preview', input).catch(() => undefined);
     if (item.key !== this.item?.key) return;

@@ -1,11 +1,21 @@
-import { changesLine, markSpan } from '../../core/marks.ts';
+import { changesLine } from '../../core/marks.ts';
 import { isBlocked, type ProjectSummary, type TaskSummary } from '../../core/model.ts';
 import { BOLD, COLORS, DIM, joined, type Line, span, spread } from '../../core/styled.ts';
-import { excerpt, wrap } from '../../core/text.ts';
+import { excerpt, plural, wrap } from '../../core/text.ts';
 import type { Overview } from '../../features/tasks/view-operations.ts';
 import { cursorBar, Selection } from '../kit/list.ts';
 import type { Host, View } from '../kit/view.ts';
-import { type AgentItem, ageSpan, detailSpan, gaugesLine, sessionItem, tallyLine, taskItem } from './agents.ts';
+import {
+  type AgentItem,
+  ageSpan,
+  detailSpan,
+  gaugesLine,
+  glyphSpan,
+  sessionItem,
+  tallyLine,
+  taskItem,
+  terminalItem,
+} from './agents.ts';
 import { reopenReply, taskHandlers } from './task-actions.ts';
 
 interface Heading {
@@ -19,16 +29,19 @@ type Row = Heading | AgentItem;
 
 const isHeading = (row: Row): row is Heading => 'name' in row;
 
-function rowsOf({ projects, tasks, sessions }: Overview): Row[] {
+function rowsOf({ projects, tasks, sessions, terminals }: Overview): Row[] {
   const ofProject = (project: ProjectSummary): Row[] => {
     const own = tasks.filter((task) => task.project === project.name);
     const heading = { key: `project ${project.name}`, name: project.name, project, tasks: own };
     return own.length ? [heading, ...(project.folded ? [] : own.map(taskItem))] : [];
   };
-  const others = sessions.length
-    ? [{ key: 'others', name: 'Other sessions', tasks: [] }, ...sessions.map(sessionItem)]
-    : [];
-  return [...projects.flatMap(ofProject), ...others];
+  const group = (name: string, items: AgentItem[]): Row[] =>
+    items.length ? [{ key: name, name, tasks: [] }, ...items] : [];
+  return [
+    ...projects.flatMap(ofProject),
+    ...group('Terminals', terminals.map(terminalItem)),
+    ...group('Other sessions', sessions.map(sessionItem)),
+  ];
 }
 
 function heightOf(row: Row): number {
@@ -45,13 +58,7 @@ function drawRow(row: Row, isSelected: boolean, isCurrent: boolean, width: numbe
   }
   const { agent, task } = row;
   const pin = task?.pinned ? [span('▲ ', DIM)] : [];
-  const title = [
-    bar,
-    markSpan(agent),
-    span(' '),
-    ...pin,
-    span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined),
-  ];
+  const title = [bar, glyphSpan(row), span(' '), ...pin, span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined)];
   const first = spread(title, joined([changesLine(task?.changes ?? null), [ageSpan(agent)]]), width);
   // A question needs the whole line.
   const second = spread([bar, span('  '), detailSpan(row)], isBlocked(agent.activity) ? [] : gaugesLine(task), width);
@@ -134,9 +141,12 @@ export function sidebarView(host: Host): View<'sidebar'> {
         [],
         ...wrap(text, columns - 2).map((part) => [span(` ${part}`, style)]),
       ];
+      const lost = tasks.filter((task) => task.lost).length;
+      const offer = `${plural(lost, 'agent')} stopped with tmux. Press ${host.keyFor('resume')} to resume.`;
       const top = [
         spread([span(' bough', BOLD)], tallyLine([...tasks, ...sessions]), columns),
         ...problems.slice(0, 1).flatMap((problem) => paragraph(problem, { fg: COLORS.red })),
+        ...(lost ? paragraph(offer, { fg: COLORS.yellow }) : []),
         ...(tasks.length ? [] : paragraph(`No tasks yet.\n\nPress ${newTaskKey} to give an agent its first one.`, {})),
       ];
       const shown = selection.window(rows - top.length, heightOf, (row) =>

@@ -1,12 +1,13 @@
 import { BoughError } from '../../core/errors.ts';
 import { isBlocked, type TaskSummary } from '../../core/model.ts';
-import { excerpt } from '../../core/text.ts';
+import { excerpt, plural } from '../../core/text.ts';
 import type { TaskActionName } from '../../core/view-keys.ts';
 import { dropDraft, keepDraft } from '../kit/draft.ts';
 import { confirmSheet, textSheet } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host } from '../kit/view.ts';
 import type { AgentItem } from './agents.ts';
+import { offerRewind, offerUndo, putAway } from './safety-actions.ts';
 
 /** What the sidebar and the picker can both do to the selected row. `onJump` runs once the person is elsewhere. */
 export function taskHandlers(
@@ -24,7 +25,7 @@ export function taskHandlers(
       );
     };
   };
-  const run = (label: string, name: 'start' | 'stop' | 'restart', reference: { task: string }): void =>
+  const run = (label: string, name: 'start' | 'stop' | 'restart' | 'restore', reference: { task: string }): void =>
     host.work(label, (onNotice) => client(name, reference, { onNotice }));
   /** Asks first when the agent is in the middle of something. */
   const interrupt = (label: string, name: 'stop' | 'restart'): Handler =>
@@ -36,14 +37,17 @@ export function taskHandlers(
 
   return {
     async open() {
-      const { task, session } = selected() ?? {};
-      if (session) await client('open session', { pid: session.pid });
+      const { task, session, terminal } = selected() ?? {};
+      if (terminal) await client('terminal open', { name: terminal.name });
+      else if (session) await client('open session', { pid: session.pid });
       else if (task?.stage === 'backlog') await client('start', { task: String(task.id) });
       if (task) await client('open', { task: String(task.id) });
-      if (task || session) onJump();
+      if (task || session || terminal) onJump();
     },
     reply: onTask((task) => showReply(host, task)),
-    start: onTask((_task, reference) => run('Starting…', 'start', reference)),
+    start: onTask((task, reference) =>
+      task.missing ? run('Restoring…', 'restore', reference) : run('Starting…', 'start', reference),
+    ),
     stop: interrupt('Stopping…', 'stop'),
     restart: interrupt('Restarting…', 'restart'),
     pin: onTask((task, reference) => client('edit', { ...reference, pin: !task.pinned })),
@@ -55,10 +59,35 @@ export function taskHandlers(
         client('edit', { ...reference, title: field.text }).then(() => host.showSheet(null));
       host.showSheet(textSheet(host, { title: 'Rename', field, verb: 'rename', onSubmit }));
     }),
-    remove: onTask((task, reference) => {
-      const remove = (): void => host.work('Removing…', (onNotice) => client('rm', reference, { onNotice }));
-      host.showSheet(confirmSheet(host, `Remove "${excerpt(task.title, 60)}" with its window and worktree?`, remove));
+    remove() {
+      const { terminal } = selected() ?? {};
+      return terminal ? client('terminal rm', { name: terminal.name }) : onTask((task) => putAway(host, task, 'rm'))();
+    },
+    archive: onTask((task) => putAway(host, task, 'archive')),
+    undo: () => offerUndo(host),
+    fork: onTask((_task, reference) =>
+      host.work('Forking…', (onNotice) => client('fork', reference, { onNotice }).then(onJump)),
+    ),
+    rewind: onTask((task) => offerRewind(host, task)),
+    services: onTask((task, reference) => {
+      const isRunning = task.services.some(({ state }) => state !== 'down');
+      host.work(isRunning ? 'Stopping…' : 'Starting…', () =>
+        client(isRunning ? 'service stop' : 'service start', reference),
+      );
     }),
+    terminal() {
+      const field = new TextField();
+      const onSubmit = async (): Promise<void> => {
+        await client('terminal new', { name: field.text, cwd: '~' });
+        host.showSheet(null);
+        onJump();
+      };
+      host.showSheet(textSheet(host, { title: 'Name the terminal', field, verb: 'open', onSubmit }));
+    },
+    resume: () =>
+      host.work('Resuming…', async (onNotice) =>
+        host.flash(`Resumed ${plural((await client('resume', {}, { onNotice })).length, 'agent')}.`),
+      ),
   };
 }
 

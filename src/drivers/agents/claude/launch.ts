@@ -8,6 +8,7 @@ import type { Launch, LaunchRequest } from '../agent.ts';
 import { configDirectory } from './sessions.ts';
 
 const settingsSchema = z.looseObject({
+  hooks: z.record(z.string(), z.array(z.unknown())).optional().catch(undefined),
   statusLine: z.looseObject({ command: z.string() }).optional().catch(undefined),
 });
 type Settings = z.output<typeof settingsSchema>;
@@ -21,13 +22,15 @@ export function launchClaude(request: LaunchRequest): Launch {
   writeAtomically(settingsFile, JSON.stringify(launchSettings(request, given.value)));
 
   // The person's own `--resume` or `--continue` picks the first conversation; later launches follow the task's.
-  const argv = request.resume
-    ? takeOption(given.rest, CHOOSES_SESSION).rest.filter((word) => word !== '--fork-session')
-    : given.rest;
+  const argv =
+    request.resume || request.fork
+      ? takeOption(given.rest, CHOOSES_SESSION).rest.filter((word) => word !== '--fork-session')
+      : given.rest;
   const sessionId = request.resume ?? (argv.some((word) => CHOOSES_SESSION.test(word)) ? null : randomUUID());
   const [program = 'claude', ...ownArgs] = argv;
   const words = [
     ...[program, '--plugin-dir', request.paths.hooks, '--settings', settingsFile],
+    ...(request.fork ? ['--resume', request.fork.sessionId, '--fork-session'] : []),
     ...(sessionId ? [request.resume ? '--resume' : '--session-id', sessionId] : []),
     ...(request.model ? ['--model', request.model] : []),
     ...(request.permissionMode ? ['--permission-mode', request.permissionMode] : []),
@@ -62,7 +65,21 @@ function launchSettings(request: LaunchRequest, givenSettings: string | undefine
   const theirs = given.statusLine ?? files.map(statusLineIn).find(Boolean);
   const command = shellWords(join(request.paths.hooks, 'status-line'), ...(theirs ? [theirs.command] : []));
   // Without disableAgentView, a stray left arrow moves the agent out of its pane.
-  return { disableAgentView: true, ...given, statusLine: { ...theirs, type: 'command', command } };
+  const ours = { disableAgentView: true, ...attributionSettings(request.attribution) };
+  return { ...ours, ...given, ...forkSettings(request, given), statusLine: { ...theirs, type: 'command', command } };
+}
+
+function attributionSettings(attribution: string): Settings {
+  const credit = attribution === 'none' ? '' : attribution;
+  return attribution === 'default' ? {} : { attribution: { commit: credit, pr: credit } };
+}
+
+/** A copied conversation is full of the other worktree's paths, so a hook tells the agent that it has moved. */
+function forkSettings({ fork, cwd }: LaunchRequest, { hooks }: Settings): Settings {
+  if (!fork) return {};
+  const note = `This conversation was forked. You now work in ${cwd}, a copy of ${fork.from}. Change nothing in the latter.`;
+  const hook = { hooks: [{ type: 'command', command: shellWords('printf', '%s', note) }] };
+  return { hooks: { ...hooks, SessionStart: [...(hooks?.SessionStart ?? []), hook] } };
 }
 
 function readGivenSettings(value: string, cwd: string): Settings {

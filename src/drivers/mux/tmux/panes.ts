@@ -17,7 +17,7 @@ export interface PaneSpec {
 export type PanePlace =
   | { kind: 'window'; session: string; name: string }
   | { kind: 'session'; session: string; name: string; project: string | null; size?: { width: number; height: number } }
-  | { kind: 'beside'; pane: string }
+  | { kind: 'beside'; pane: string; percent?: number }
   | { kind: 'below'; pane: string; percent: number }
   | { kind: 'replacing'; pane: string };
 
@@ -39,7 +39,7 @@ function placement(place: PanePlace): TmuxCommand {
       return ['new-session', '-s', literal(place.session), ...(place.name ? ['-n', literal(place.name)] : []), ...size];
     }
     case 'beside':
-      return ['split-window', '-h', '-t', place.pane];
+      return ['split-window', '-h', '-l', `${place.percent ?? 50}%`, '-t', place.pane];
     case 'below':
       return ['split-window', '-v', '-l', `${place.percent}%`, '-t', place.pane];
     case 'replacing':
@@ -66,11 +66,18 @@ export async function openPane(server: TmuxServer, place: PanePlace, spec: PaneS
   return { pane, pid: Number(pid), window, session };
 }
 
-export function tagPane(pane: string, role: PaneRole, owner: string = ''): TmuxCommand[] {
+export function tagPane(pane: string, role: PaneRole, owner: string = '', label: string = ''): TmuxCommand[] {
   return [
+    ['set-option', '-p', '-t', pane, '--', '@bough-label', label],
     ['set-option', '-p', '-t', pane, '@bough-role', role],
     ['set-option', '-p', '-t', pane, '@bough-owner', owner],
   ];
+}
+
+/** The pane that was started with this word in its command, whether or not it was ever tagged. */
+export async function findPaneStartedWith(server: TmuxServer, word: string): Promise<string | undefined> {
+  const lines = (await server.run(['list-panes', '-a', '-F', '#{pane_id} #{pane_start_command}'])).split('\n');
+  return lines.find((line) => line.includes(word))?.split(' ')[0];
 }
 
 export function untagPane(pane: string): TmuxCommand[] {

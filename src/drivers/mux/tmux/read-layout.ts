@@ -1,10 +1,10 @@
 import { BoughError } from '../../../core/errors.ts';
-import { emptyLayout, type Layout, type PaneRole, type SidebarMode } from '../layout.ts';
+import { emptyLayout, type Layout, PARKING_SESSION, type PaneRole, type SidebarMode } from '../layout.ts';
 import { ServerGoneError, type TmuxServer } from './server.ts';
 
 // Free text comes last in each list, where a tab in it can do no harm.
 const FIELDS = {
-  session: ['pid', 'session_id', 'session_name', 'window_id', '@bough-parking', '@bough-summary', '@bough-project'],
+  session: ['pid', 'session_id', 'session_name', 'window_id', 'start_time', '@bough-summary', '@bough-project'],
   window: [
     'window_id',
     'session_id',
@@ -23,6 +23,7 @@ const FIELDS = {
     'window_id',
     '@bough-role',
     '@bough-owner',
+    '@bough-label',
     'pane_active',
     'pane_dead',
     'pane_left',
@@ -86,9 +87,11 @@ export function parseLayout(output: string): Layout {
       name: row.session_name,
       currentWindow: row.window_id,
       project,
-      isParking: !!row['@bough-parking'],
+      // By name, since tmux-resurrect brings a session back without its options.
+      isParking: row.session_name === PARKING_SESSION,
     });
     layout.pid = Number(row.pid);
+    layout.identity = `${row.pid}@${row.start_time}`;
     layout.summary = row['@bough-summary'];
   }
   for (const row of rows('window')) {
@@ -114,6 +117,7 @@ export function parseLayout(output: string): Layout {
       window: row.window_id,
       role: (row['@bough-role'] || null) as PaneRole | null,
       owner: row['@bough-owner'] || null,
+      label: row['@bough-label'],
       isActive: row.pane_active === '1',
       isDead: row.pane_dead === '1',
       left: Number(row.pane_left),

@@ -1,0 +1,35 @@
+import type { RawPath } from '../../drivers/git/git.ts';
+import type { App } from '../app.ts';
+
+/** How to take an action back. */
+export type Reversal =
+  /** Restore the trash entries that carry this key. */
+  | { type: 'trash'; key: string }
+  /** Put these files back as a snapshot has them. */
+  | { type: 'files'; task: number; snapshot: number; paths: RawPath[] };
+
+export interface Action {
+  id: number;
+  projectId: number;
+  at: number;
+  /** Completes "Undid …". */
+  label: string;
+  reversal: Reversal;
+}
+
+const KEPT_PER_PROJECT = 50;
+
+export function actionsOf(app: App, projectId?: number): Action[] {
+  return app.actions.all().filter((action) => projectId === undefined || action.projectId === projectId);
+}
+
+export function recordAction(app: App, projectId: number, label: string, reversal: Reversal): void {
+  app.transaction(() => {
+    app.actions.insert({ projectId, at: Date.now(), label, reversal });
+    for (const old of actionsOf(app, projectId).slice(0, -KEPT_PER_PROJECT)) app.actions.delete(old);
+  });
+}
+
+export function trashAction(app: App, key: string | null): Action | undefined {
+  return app.actions.all().find(({ reversal }) => reversal.type === 'trash' && reversal.key === key);
+}
