@@ -42,6 +42,13 @@ export function namesIn(directory: string): string[] {
   return entryAt(directory) ? readdirSync(directory) : [];
 }
 
+/** Node's recursive mkdir reports a full or read-only disk as a missing file. */
+export function makeDirectory(directory: string, mode?: number): void {
+  if (entryAt(directory)) return;
+  makeDirectory(dirname(directory), mode);
+  mkdirSync(directory, { mode });
+}
+
 export function removeTree(path: string): Promise<void> {
   return rm(path, { recursive: true, force: true, maxRetries: 3 });
 }
@@ -66,7 +73,7 @@ export function resolvedPath(path: string): string {
 
 /** Readers see the old content or the new, never a part, and a running script keeps its own copy. */
 export function writeAtomically(file: string, content: string | Buffer, mode: number = 0o600): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  makeDirectory(dirname(file), 0o700);
   const temporary = `${file}.${process.pid}.tmp`;
   writeFileSync(temporary, content, { mode });
   renameSync(temporary, file);

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TaskSummary } from '../../src/core/model.ts';
+import { until } from './until.ts';
 import type { World } from './world.ts';
 
 export type WorkingTask = Omit<TaskSummary, 'id' | 'worktree' | 'branch'> & {
@@ -13,6 +14,8 @@ export type WorkingTask = Omit<TaskSummary, 'id' | 'worktree' | 'branch'> & {
 export async function restingTask(world: World, title: string, ...args: string[]): Promise<WorkingTask> {
   const { id } = await world.json(['new', title, '--no-focus', '--agent', 'true', ...args]);
   const task = await world.json(['wait', String(id), '--until', 'stopped', '--timeout', '20']);
+  // The agent's exit is the task's first snapshot.
+  await until(async () => (await world.json(['rewind', String(id)])).length, 'the first snapshot');
   return { ...task, id: String(id) };
 }
 

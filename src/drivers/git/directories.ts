@@ -1,6 +1,6 @@
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { entryAt, namesIn, readIfExists, resolvedPath } from '../files.ts';
+import { entryAt, makeDirectory, namesIn, readIfExists, resolvedPath } from '../files.ts';
 
 /** Follows a file that holds a path. */
 function pathIn(file: string, prefix: string = ''): string | null {
@@ -76,7 +76,7 @@ export function excludeLocally(repository: string, path: string): void {
   const line = `/${path.replace(/[*?[\\ ]/g, '\\$&').replaceAll('\n', '?')}`;
   const text = readIfExists(file) ?? '';
   if (text.split(/\r?\n/).includes(line)) return;
-  mkdirSync(dirname(file), { recursive: true });
+  makeDirectory(dirname(file));
   appendFileSync(file, `${/(^|\n)$/.test(text) ? '' : '\n'}${line}\n`);
 }
 

@@ -1,5 +1,5 @@
 import { type Environment, withoutLocalVariables } from '../../core/caller.ts';
-import { BoughError } from '../../core/errors.ts';
+import { BoughError, messageOf } from '../../core/errors.ts';
 import { attempt, type RunOptions, type RunResult } from '../process.ts';
 
 export type GitOptions = Partial<Omit<RunOptions, 'cwd'>>;
@@ -78,6 +78,7 @@ export class Git {
 }
 
 export function gitError({ stderr, stdout, exitCode }: RunResult): BoughError {
+  if (/Out of diskspace|No space left on device/.test(stderr)) return new BoughError(messageOf({ code: 'ENOSPC' }));
   const words = (stderr.trim() || stdout.trim()).replace(/^(fatal|error): |^[^\r\n]*\r(?!\n)/gm, '');
   return new BoughError(`git: ${words || `exit code ${exitCode}`}`);
 }

@@ -1,5 +1,5 @@
-import { basename, dirname } from 'node:path';
-import { resolvedPath } from '../files.ts';
+import { basename, dirname, join } from 'node:path';
+import { entryAt, resolvedPath } from '../files.ts';
 import { type Git, gitError } from './git.ts';
 
 /** The main checkout, or the bare directory, of the repository around `git`. Null outside any. */
@@ -45,7 +45,8 @@ export async function listBranches(git: Git, only?: string[]): Promise<Branch[]>
         commit,
         isRemote: ref.startsWith('refs/remotes/'),
         isCurrent: head === '*',
-        worktree: worktree || null,
+        // git names a bare repository as where its default branch is checked out.
+        worktree: worktree && !entryAt(join(worktree, 'objects/info')) ? worktree : null,
         target: target ? shorten(target) : null,
       };
     });

@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { entryAt, namesIn, writeAtomically } from '../files.ts';
+import { entryAt, makeDirectory, namesIn, writeAtomically } from '../files.ts';
 import { commonDirectoryOf } from './directories.ts';
 import { type Git, onDisk, type RawPath, SLOW } from './git.ts';
 import { alsoReading, packCommits, withScratchObjects } from './objects.ts';
@@ -43,7 +43,7 @@ export class SnapshotStore {
     return withScratchObjects(git, { stores: [this.objects], parent: this.directory }, async (scratch) => {
       const settings = ['-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none', '-c', 'core.compression=1'];
       const importFiles = (): Promise<string> =>
-        scratch.run([...settings, 'fast-import', '--quiet', '--done'], {
+        scratch.with({ GIT_DIR: this.directory }).run([...settings, 'fast-import', '--quiet', '--done'], {
           ...SLOW,
           input: Readable.from(importStream(git.directory, scan, also), { objectMode: false }),
         });
@@ -85,7 +85,7 @@ export class SnapshotStore {
   private prepare(git: Git, { head }: Scan): void {
     if (entryAt(join(this.directory, 'HEAD'))) return;
     for (const folder of ['objects/pack', 'objects/info', 'refs', 'info']) {
-      mkdirSync(join(this.directory, folder), { recursive: true, mode: 0o700 });
+      makeDirectory(join(this.directory, folder), 0o700);
     }
     const format = head?.length === 64 ? '1\n[extensions]\nobjectformat = sha256' : '0';
     const files = {

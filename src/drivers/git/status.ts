@@ -1,5 +1,5 @@
-import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { entryAt, withScratch } from '../files.ts';
 import { gitDirectoryOf } from './directories.ts';
 import { type Git, onDisk, RAW, type RawPath, rawList } from './git.ts';
@@ -55,14 +55,26 @@ async function unwatchedFiles(git: Git): Promise<RawPath[]> {
 }
 
 /** Everything that differs from HEAD, whatever git has been told to overlook. It writes nothing in the repository. */
-export async function scanWorktree(git: Git, admin: string = gitDirectoryOf(git.directory)): Promise<Scan> {
-  // Away from its usual place, a worktree's submodules cannot find their own git directories.
-  const submodules = admin === gitDirectoryOf(git.directory) ? 'none' : 'all';
+export function scanWorktree(git: Git): Promise<Scan> {
+  return scanWith(git, join(gitDirectoryOf(git.directory), 'index'), 'none');
+}
+
+/** Scans a worktree that has been moved, with its admin directory, against `head`. Its submodules cannot be asked. */
+export function scanMovedWorktree(git: Git, admin: string, head: string | null): Promise<Scan> {
+  return withScratch(async (scratch) => {
+    await writeFile(join(scratch, 'HEAD'), `${head ?? 'ref: refs/heads/bough/unborn'}\n`);
+    await writeFile(join(scratch, 'commondir'), `${resolve(admin, '../..')}\n`);
+    const index = join(admin, 'index');
+    return scanWith(git.with({ GIT_DIR: scratch, GIT_WORK_TREE: git.directory, GIT_INDEX_FILE: index }), index, 'all');
+  });
+}
+
+async function scanWith(git: Git, index: string, submodules: 'none' | 'all'): Promise<Scan> {
   const [scan, unwatched] = await Promise.all([readStatus(git, submodules), unwatchedFiles(git)]);
   if (!unwatched.length) return scan;
   return withScratch(async (scratch) => {
     // The index's own time is how git spots a file that changed in the second it was added.
-    await cp(join(admin, 'index'), join(scratch, 'index'), { preserveTimestamps: true });
+    await cp(index, join(scratch, 'index'), { preserveTimestamps: true });
     const copy = git.with({ GIT_INDEX_FILE: join(scratch, 'index') });
     for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) {
       await copy.run(['-c', 'core.splitIndex=false', 'update-index', flag, '-z', '--stdin'], rawList(unwatched));

@@ -50,6 +50,8 @@ export async function rewindTo(
   if (label && paths.length)
     recordAction(app, task.projectId, label, { type: 'files', task: task.id, snapshot: present.id, paths });
   const left = (await apply()).map(readable);
+  // The latest snapshot is what a deleted worktree is rebuilt from.
+  if (paths.length) await takeSnapshot(app, task, { kind: 'edits', note: `Back at snapshot ${target.id}`, git });
   app.changeCounter.soon(task);
   const leftAlone = left.length ? ` Left alone, being ignored or too large: ${someOf(left)}.` : '';
   const message = (paths.length ? `Changed ${plural(paths.length, 'file')}.` : 'No file needed changing.') + leftAlone;

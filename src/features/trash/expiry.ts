@@ -29,7 +29,7 @@ function isAlsoAt(path: string, other: string): boolean {
 async function inspectHeld(app: App, entry: TrashEntry, held: Held): Promise<string[]> {
   const { task } = entry;
   const project = projectOf(app, task);
-  const place = { files: held.files, admin: held.admin?.hidden ?? null, tip: held.tip };
+  const place = { files: held.files, admin: held.admin?.hidden ?? null, pinned: held };
   const { findings } = await inspectWork(gitOf(app, task).at(project.path), project, task, place);
   const ignored = (await heldIgnoredPaths(app, entry, held)).filter(
     (path) => !BUILD_OUTPUT.test(basename(path)) && !isAlsoAt(join(held.files, path), join(checkoutOf(project), path)),

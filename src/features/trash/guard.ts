@@ -15,12 +15,13 @@ import {
 import { type Git, readable } from '../../drivers/git/git.ts';
 import { countUnlanded } from '../../drivers/git/landed.ts';
 import { resolveCommit } from '../../drivers/git/repository.ts';
-import { type Scan, scanWorktree } from '../../drivers/git/status.ts';
+import { type Scan, scanMovedWorktree, scanWorktree } from '../../drivers/git/status.ts';
 import { submodulesWithOwnCommits } from '../../drivers/git/submodules.ts';
 import type { App } from '../app.ts';
 import { checkoutOf, type Project, projectOf } from '../projects/project.ts';
 import { gitOf, labelOf, type Task } from '../tasks/task.ts';
 import { type Landmarks, landmarksOf } from '../workspace/base.ts';
+import type { Held } from './entry.ts';
 import { findOccupants, type Occupants } from './occupants.ts';
 
 /** The work in a worktree, wherever that now is. */
@@ -34,24 +35,22 @@ export interface Work extends Landmarks {
   findings: string[];
 }
 
-/** `tip` stands in for the task's branch, which may have been deleted since. */
+/** For a worktree in the trash, `pinned` says where HEAD and the branch stood: either may have moved or gone since. */
 export async function inspectWork(
   repository: Git,
   project: Project,
   task: Task,
-  { files, admin, tip }: { files: string; admin: string | null; tip?: string | null },
+  { files, admin, pinned }: { files: string; admin: string | null; pinned?: Pick<Held, 'head' | 'tip'> },
 ): Promise<Work> {
-  const isInPlace = isCheckout(files) && gitDirectoryOf(files) === admin;
-  const git = isInPlace
-    ? repository.at(files)
-    : repository.at(files).with({ GIT_DIR: admin ?? '', GIT_WORK_TREE: files });
+  const git = repository.at(files);
   const [scan, landmarks, submodules] = await Promise.all([
-    admin && isCheckout(files) ? scanWorktree(git, admin) : null,
+    admin && isCheckout(files) ? (pinned ? scanMovedWorktree(git, admin, pinned.head) : scanWorktree(git)) : null,
     landmarksOf(repository, task),
     admin ? submodulesWithOwnCommits(repository, admin, gitDirectoryOf(checkoutOf(project))) : [],
   ]);
-  const head = scan ? scan.head : admin && (await resolveCommit(repository.with({ GIT_DIR: admin }), 'HEAD'));
-  const branchTip = tip ?? landmarks.tip;
+  const known = pinned ?? scan;
+  const head = known ? known.head : admin && (await resolveCommit(repository.with({ GIT_DIR: admin }), 'HEAD'));
+  const branchTip = pinned ? pinned.tip : landmarks.tip;
   // A branch that was someone else's, and that the task added nothing to, holds none of the task's work.
   const unlanded = (commit: string | null): Promise<number> | number =>
     !commit || (!task.ownsBranch && commit === task.startCommit && commit === landmarks.tip)

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
-import { entryAt, removeTree, resolvedPath } from '../../drivers/files.ts';
+import { entryAt, makeDirectory, removeTree, resolvedPath } from '../../drivers/files.ts';
 import { hiddenAdmin } from '../../drivers/git/directories.ts';
 import { type Git, readable } from '../../drivers/git/git.ts';
 import { packWorktree } from '../../drivers/git/objects.ts';
@@ -95,7 +95,7 @@ export async function removeHeldTask(app: App, task: Task, options: RemovalOptio
 
 function planHolding(app: App, task: Task, { admin, scan, head, tip, hasBranchLanded }: Work): Held {
   const path = task.worktree as string;
-  mkdirSync(app.paths.trash, { recursive: true, mode: 0o700 });
+  makeDirectory(app.paths.trash, 0o700);
   const name = `${basename(path)}-${randomUUID().slice(0, 8)}`;
   const directory = join(resolvedPath(app.paths.trash), name);
   return {
@@ -111,7 +111,7 @@ async function safeguard(app: App, task: Task, repository: Git, work: Work, held
   const { admin, scan, anchors } = work;
   const present = (names: (string | null)[]): string[] => names.filter((name) => name !== null);
   const state = { admin, branches: present([task.branch, held.headBranch]), tips: present([held.head, held.tip]) };
-  mkdirSync(held.directory, { mode: 0o700 });
+  makeDirectory(held.directory, 0o700);
   const request = { kind: 'removal', note: 'Before removal', git: repository.at(held.path) } as const;
   const steps = await Promise.allSettled([
     packWorktree(repository, state, anchors, held.directory),
@@ -123,7 +123,7 @@ async function safeguard(app: App, task: Task, repository: Git, work: Work, held
 /** The admin directory goes first: while it is listed and its files are not, `git worktree prune` would destroy it. */
 function moveAway(app: App, task: Task, entry: TrashEntry, held: Held): void {
   if (held.admin) {
-    mkdirSync(dirname(held.admin.hidden), { recursive: true });
+    makeDirectory(dirname(held.admin.hidden));
     renameSync(held.admin.usual, held.admin.hidden);
   }
   if (!entryAt(held.path)) return;
@@ -133,7 +133,7 @@ function moveAway(app: App, task: Task, entry: TrashEntry, held: Held): void {
     if (!hasCode(error, 'EXDEV')) throw error;
     // A copy could be cut short, so each file system has a trash of its own.
     const files = join(dirname(held.path), '.bough-trash', basename(held.directory));
-    mkdirSync(dirname(files), { recursive: true, mode: 0o700 });
+    makeDirectory(dirname(files), 0o700);
     hideFromProject(projectOf(app, task), dirname(files));
     app.durably(() => app.trash.update(entry, { held: { ...held, files } }));
     renameSync(held.path, files);
@@ -143,7 +143,7 @@ function moveAway(app: App, task: Task, entry: TrashEntry, held: Held): void {
 export async function rollBackRemoval(app: App, entry: TrashEntry): Promise<void> {
   const { held } = entry;
   if (held?.admin && entryAt(held.admin.hidden)) {
-    mkdirSync(dirname(held.admin.usual), { recursive: true });
+    makeDirectory(dirname(held.admin.usual));
     renameSync(held.admin.hidden, held.admin.usual);
   }
   if (held) await removeTree(held.directory);

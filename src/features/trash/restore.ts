@@ -1,9 +1,9 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { abbreviateHome } from '../../core/paths.ts';
-import { entryAt, removeTree } from '../../drivers/files.ts';
+import { entryAt, makeDirectory, removeTree } from '../../drivers/files.ts';
 import { isCheckout, pairWorktree } from '../../drivers/git/directories.ts';
 import { Git } from '../../drivers/git/git.ts';
 import { unpackAll } from '../../drivers/git/objects.ts';
@@ -93,7 +93,7 @@ async function restoreBranches(app: App, entry: TrashEntry, git: Git): Promise<v
 function moveBack(app: App, entry: TrashEntry): void {
   const held = entry.held as Held;
   if (entryAt(held.files)) {
-    mkdirSync(dirname(held.path), { recursive: true });
+    makeDirectory(dirname(held.path));
     renameSync(held.files, held.path);
   }
   if (!held.admin) return;
@@ -104,7 +104,7 @@ function moveBack(app: App, entry: TrashEntry): void {
     usual = firstFree(usual, (path) => !!entryAt(path));
     if (usual !== held.admin.usual)
       app.durably(() => app.trash.update(entry, { held: { ...held, admin: { hidden, usual } } }));
-    mkdirSync(dirname(usual), { recursive: true });
+    makeDirectory(dirname(usual));
     renameSync(hidden, usual);
   }
   if (isCheckout(held.path) && entryAt(join(usual, 'HEAD'))) pairWorktree(held.path, usual);

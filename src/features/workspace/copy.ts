@@ -1,9 +1,9 @@
-import { constants, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { constants, readdirSync, symlinkSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import ignore from 'ignore';
 import type { ProjectConfig } from '../../core/config/schema.ts';
-import { entryAt, readIfExists } from '../../drivers/files.ts';
+import { entryAt, makeDirectory, readIfExists } from '../../drivers/files.ts';
 import { excludeLocally, isCheckout } from '../../drivers/git/directories.ts';
 import { type Git, readable } from '../../drivers/git/git.ts';
 import { ignoredPaths } from '../../drivers/git/status.ts';
@@ -49,7 +49,7 @@ export async function addExtras(git: Git, { from, copies, links }: Extras): Prom
   const made = [...copies, ...links].filter((path) => !entryAt(join(git.directory, path)));
   for (const path of made) {
     const [source, target] = [join(from, path), join(git.directory, path)];
-    mkdirSync(dirname(target), { recursive: true });
+    makeDirectory(dirname(target));
     if (links.includes(path)) symlinkSync(source, target);
     else {
       const verbatimSymlinks = entryAt(source)?.isDirectory();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { delay } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import { age, excerpt } from '../../core/text.ts';
 import { entryAt } from '../../drivers/files.ts';
@@ -16,6 +17,7 @@ export interface Fetch {
 }
 
 const AT_MOST_EVERY_MS = 60_000;
+const RETRY_MS = 500;
 export const FRESH_MS = 20 * 60_000;
 
 function keyOf(project: Project, remote: Branch): string {
@@ -29,10 +31,14 @@ export async function refreshBase(app: App, project: Project, git: Git, remote: 
   if (Date.now() - last.triedAt < AT_MOST_EVERY_MS) return;
   const triedAt = Date.now();
   app.fetches.set(key, { ...last, triedAt });
-  const outcome = await fetchBranch(git, remote.name.split('/')[0] ?? '', withoutRemote(remote.name)).then(
-    () => ({ fetchedAt: triedAt, error: null }),
-    (error) => ({ fetchedAt: last.fetchedAt, error: excerpt(messageOf(error).split('\n')[0] ?? '', 120) }),
-  );
+  const fetch = (): Promise<void> => fetchBranch(git, remote.name.split('/')[0] ?? '', withoutRemote(remote.name));
+  // git's fetch fails on a worktree that is being added at that moment.
+  const outcome = await fetch()
+    .catch(() => delay(RETRY_MS).then(fetch))
+    .then(
+      () => ({ fetchedAt: triedAt, error: null }),
+      (error) => ({ fetchedAt: last.fetchedAt, error: excerpt(messageOf(error).split('\n')[0] ?? '', 120) }),
+    );
   app.fetches.set(key, { triedAt, ...outcome });
 }
 

@@ -1,10 +1,9 @@
-import { mkdirSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import type { Environment } from '../../core/caller.ts';
 import type { ProjectConfig } from '../../core/config/schema.ts';
 import { expandHome, isInside } from '../../core/paths.ts';
-import { resolvedPath } from '../../drivers/files.ts';
+import { makeDirectory, resolvedPath } from '../../drivers/files.ts';
 import { excludeLocally } from '../../drivers/git/directories.ts';
 import { Git } from '../../drivers/git/git.ts';
 import type { App } from '../app.ts';
@@ -30,7 +29,7 @@ export function hideFromProject(project: Project, directory: string): void {
 export function worktreesOf(app: App, project: Project, { worktrees }: ProjectConfig): string {
   const pattern = worktrees.directory && expandHome(filled(worktrees.directory, { project: () => project.name }));
   const directory = pattern ? resolve(checkoutOf(project), pattern) : join(app.paths.worktrees, slugOf(project.name));
-  mkdirSync(directory, { recursive: true });
+  makeDirectory(directory);
   hideFromProject(project, resolvedPath(directory));
   return resolvedPath(directory);
 }

@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { abbreviateHome } from '../../core/paths.ts';
-import { namesIn } from '../../drivers/files.ts';
+import { makeDirectory, namesIn } from '../../drivers/files.ts';
 import { adminOf, pairWorktree } from '../../drivers/git/directories.ts';
 import { SLOW } from '../../drivers/git/git.ts';
 import { unpackAll } from '../../drivers/git/objects.ts';
@@ -32,7 +31,7 @@ export async function rebuildWorktree(app: App, task: Task, call: Call): Promise
   await stopAgent(app, task);
 
   if (admin) {
-    mkdirSync(worktree, { recursive: true });
+    makeDirectory(worktree);
     pairWorktree(worktree, admin);
     await git.run(['checkout-index', '--all', '--index'], SLOW);
   } else {

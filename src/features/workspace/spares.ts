@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { delay, KeyedQueue, Signal } from '../../core/async.ts';
 import type { ProjectConfig } from '../../core/config/schema.ts';
-import { entryAt, removeTree } from '../../drivers/files.ts';
+import { makeDirectory, removeTree } from '../../drivers/files.ts';
 import { commonDirectoryOf, gitDirectoryOf, hiddenAdmin, pairWorktree } from '../../drivers/git/directories.ts';
 import type { Git } from '../../drivers/git/git.ts';
 import {
@@ -105,7 +105,7 @@ async function build(app: App, project: Project, config: ProjectConfig, source: 
   record(app, project, path, spare);
   await app.projectQueue.run(project.path, async () => {
     await addEmptyWorktree(making(path, source, source.directory), path, spare.commit);
-    mkdirSync(dirname(admin), { recursive: true });
+    makeDirectory(dirname(admin));
     renameSync(gitDirectoryOf(path), admin);
     pairWorktree(path, admin);
   });
@@ -206,7 +206,7 @@ function move(app: App, project: Project, spare: Spare, worktree: string): void 
   record(app, project, spare.path, { ...spare, state: 'checkout' });
   renameSync(spare.path, worktree);
   writeFileSync(join(spare.admin, 'gitdir'), `${join(worktree, '.git')}\n`);
-  if (!entryAt(dirname(admin))) mkdirSync(dirname(admin));
+  makeDirectory(dirname(admin));
   renameSync(spare.admin, admin);
   pairWorktree(worktree, admin);
   record(app, project, spare.path, null);

@@ -7,6 +7,8 @@ import type { TaskSummary } from '../../../src/core/model.ts';
 import { createWorld, ROOT, until, type World } from '../../support/index.ts';
 import { configure, filesIn, restingTask, sh, stateOf } from '../../support/work.ts';
 
+/** Too wide to open. A sidebar would start a daemon of its own. */
+const NO_SIDEBAR = 'sidebar: { width: 80 }';
 const LONG = { timeout: 240_000 };
 
 /**
@@ -43,7 +45,7 @@ for (const spare of [false, true]) {
     LONG,
     async () => {
       const world = await createWorld();
-      await configure(world, `worktrees: { spare: ${spare} }\nsidebar: { width: 80 }`);
+      await configure(world, `worktrees: { spare: ${spare} }\n${NO_SIDEBAR}`);
       await sh(world, world.repo, 'echo .env >.gitignore; git add .; git commit -qm Ignore; echo KEY=1 >.env');
       let made = 0;
       const settle = async () => {
@@ -85,7 +87,7 @@ for (const spare of [false, true]) {
 for (const step of ['removal', 'restore']) {
   test(`a kill at any step of a ${step} leaves the worktree whole, in place or in the trash`, LONG, async () => {
     const world = await createWorld();
-    await configure(world, 'worktrees: { spare: false }');
+    await configure(world, `worktrees: { spare: false }\n${NO_SIDEBAR}`);
     await sh(world, world.repo, 'echo .env >.gitignore; git add .; git commit -qm Ignore');
     const task = await restingTask(world, 'Precious');
     await sh(world, task.worktree, 'echo staged >a; git add a; echo unstaged >a; echo KEY=1 >.env; echo new >b');

@@ -63,10 +63,10 @@ withMounts('a full disk stops a removal or a rewind before anything is lost', as
   await disk.fill();
   for (const command of [
     ['rm', task.id, '--force'],
-    ['rewind', task.id, '--to', '1'],
+    ['rewind', task.id, '--to', '2'],
     ['new', '--agent', 'true'],
   ]) {
-    expect(await world.bough(command)).toMatchObject(failure(/disk is full|No space left/));
+    expect(await world.bough(command)).toMatchObject(failure(/disk is full/));
   }
   await disk.free();
   await expectWhole();
@@ -96,5 +96,5 @@ test('a corrupt or emptied database is never taken for a new one, and the worktr
   await sh(world, world.repo, `rm '${file}'`);
   expect(await world.json(['adopt', '--all'])).toMatchObject([{ id: 2, worktree: task.worktree }]);
   const store = `${world.env.BOUGH_HOME}/state/tasks/1/snapshots.git`;
-  expect([existsSync(store), await world.git(['--git-dir', store, 'show', 'snapshots/1:b'])]).toEqual([true, 'new']);
+  expect([existsSync(store), await world.git(['--git-dir', store, 'show', 'snapshots/2:b'])]).toEqual([true, 'new']);
 });

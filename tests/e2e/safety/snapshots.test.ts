@@ -51,9 +51,9 @@ test('a rewind is exact to the byte, outlives a gc, and can be undone', async ()
   await collectGarbage(world);
   const second = filesIn(task.worktree);
 
-  await world.json(['rewind', task.id, '--to', '1']);
+  await world.json(['rewind', task.id, '--to', '2']);
   expect(filesIn(task.worktree)).toEqual(first);
-  expect((await world.bough(['undo'])).stdout).toMatch(/^Undid the rewind of task 1 \(Odd\) to snapshot 1/);
+  expect((await world.bough(['undo'])).stdout).toMatch(/^Undid the rewind of task 1 \(Odd\) to snapshot 2/);
   expect(filesIn(task.worktree)).toEqual(second);
 });
 
@@ -66,7 +66,7 @@ test('what a snapshot leaves out, a rewind leaves alone', async () => {
     git init -q nested; echo precious >nested/file; echo 2 >plain`);
   truncateSync(`${task.worktree}/grows`, 21 * 1024 * 1024);
 
-  const result = await world.json(['rewind', task.id, '--to', '1']);
+  const result = await world.json(['rewind', task.id, '--to', '2']);
   expect(result.left.sort()).toEqual(['cache', 'grows', 'secret']);
   expect(await run('cat secret cache/db nested/file plain; wc -c <grows | xargs')).toBe(
     'precious\nprecious\nprecious\n1\n22020096',
@@ -86,10 +86,10 @@ test('an old snapshot is dropped only when a later one holds all of it', async (
   await configure(world, 'keepSnapshots: 0s');
   await world.bough(['daemon', 'stop']);
   const ids = async () => (await world.json<{ id: number }[]>(['rewind', task.id])).map(({ id }) => id).slice(-3);
-  await expect.poll(ids, { interval: 300 }).toEqual([5, 4, 1]);
+  await expect.poll(ids, { interval: 300 }).toEqual([6, 5, 2]);
   await expect
     .poll(() => readdirSync(`${world.env.BOUGH_HOME}/state/tasks/1/snapshots.git/objects/pack`).length)
     .toBeLessThan(4);
-  await world.json(['rewind', task.id, '--to', '1']);
+  await world.json(['rewind', task.id, '--to', '2']);
   expect(filesIn(task.worktree)).toEqual({ 'README.md': '# shop\n', idea: 'only-here\n' });
 });

@@ -174,8 +174,8 @@ test('the sidebar says what would be lost, removes, undoes and rewinds by keys',
   await world.bough(['init', 'tmux']);
   const client = await world.attach();
   await client.prefix('b');
-  await client.sees('Cart totals');
-  await client.click(25, 25);
+  await client.sees('Added the cart');
+  await client.prefix('Left');
 
   await client.keys('d');
   await client.sees(/1 untracked file: cart.ts.*\n.*Remove it anyway\?/);

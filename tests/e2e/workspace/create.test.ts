@@ -28,7 +28,7 @@ async function expectFreshCheckout(world: World, worktree: string) {
 test('a spare is unseen by git, follows the base, and its hook runs once, as for a new worktree at the final path', async () => {
   const world = await createWorld();
   // As husky does it: a relative hooks path whose directory is ignored.
-  await world.write('.husky/_/post-checkout', '#!/bin/sh\necho "$PWD $* ${GIT_DIR:-}" >>"$HOME/hook.log"', 0o755);
+  await world.write('.husky/_/post-checkout', '#!/bin/sh\necho "$PWD $* $GIT_DIR" >>"$HOME/hook.log"', 0o755);
   await sh(
     world,
     world.repo,
@@ -160,9 +160,9 @@ test.skipIf(lacks('git-lfs'))('LFS content is checked out, or skipped when the c
   await sh(
     world,
     task.worktree,
-    'echo edited >model.bin; bough snapshot; git checkout -q .; bough snapshot; bough rewind --to 1',
+    'echo edited >model.bin; bough snapshot; git checkout -q .; bough snapshot; bough rewind --to 2',
   );
-  expect(await sh(world, task.worktree, 'cat model.bin; bough rewind --to 2 >/dev/null; cat model.bin')).toBe(
+  expect(await sh(world, task.worktree, 'cat model.bin; bough rewind --to 3 >/dev/null; cat model.bin')).toBe(
     'edited\nlarge',
   );
   await world.write('.bough.yaml', 'worktrees: { lfs: false }');

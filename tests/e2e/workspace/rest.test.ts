@@ -4,7 +4,10 @@ import { createWorld, isAlive, Puppet, TaskAgent, until, type World } from '../.
 import { configure, filesIn, sh } from '../../support/work.ts';
 
 const lastRequest = (world: World, words: string) =>
-  world.api.requests.map((request) => JSON.stringify(request)).findLast((text) => text.includes(words));
+  world.api
+    .requests()
+    .map((request) => JSON.stringify(request))
+    .findLast((text) => text.includes(words));
 
 test('an idle agent sleeps, never over a draft, and wakes in its conversation though Claude has deleted that', async () => {
   const world = await createWorld({ claude: true });
@@ -93,7 +96,7 @@ test('after tmux dies the sidebar offers to resume, in each own conversation and
   const client = await world.attach();
   await client.prefix('b');
   await client.sees('2 agents stopped with tmux');
-  await client.click(25, 28);
+  await client.prefix('Left');
   await client.keys('W');
   await client.sees('Resumed 2 agents.');
 

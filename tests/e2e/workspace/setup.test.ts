@@ -13,7 +13,7 @@ const WAIT_FOR_GO = 'until [ -e "$HOME/go" ]; do sleep 0.05; done';
 
 test('set-up runs only once trusted, in view and ahead of the agent, and again needs trust when a script changes', async () => {
   const world = await createWorld();
-  await world.write('prepare.mjs', 'await $`echo ${process.env.BOUGH_TASK} >from-zx`');
+  await world.write('prepare.mjs', 'await $`echo $BOUGH_TASK >from-zx`');
   await world.write(
     '.bough.yaml',
     `setup:\n  - echo "installing in $PWD"; ${WAIT_FOR_GO}\n  - prepare.mjs\nteardown: echo "bye from $BOUGH_TASK"; false`,
