@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import type { Terminal } from './operation.ts';
 import { displayable, truncate, widthOf } from './text.ts';
 
@@ -11,6 +12,8 @@ export interface Style {
   dim?: boolean;
   inverse?: boolean;
   underline?: boolean;
+  /** An absolute file path or a URL, for terminals that let it be clicked. */
+  link?: string;
 }
 
 /** Style travels beside text, never inside it, so no text can pass for markup. */
@@ -59,10 +62,35 @@ export function joined(parts: Line[], separator: string = ' '): Line {
   return parts.filter((part) => part.length).flatMap((part, index) => (index ? [span(separator), ...part] : part));
 }
 
+/** VTE and iTerm2 take no longer address. */
+const MAX_URL_LENGTH = 2083;
+
+function percentEncoded(text: string): string {
+  return Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&');
+}
+
+/** The OSC 8 sequences to put around linked text. Other schemes could start programs, so they get none. */
+export function hyperlink(link: string = ''): { open: string; close: string } | null {
+  if (!/^(\/|https?:\/\/|mailto:)/i.test(link)) return null;
+  const url = link.startsWith('/')
+    ? `file://${(hostname() + link).replace(/[^\w/.~-]+/g, percentEncoded)}`
+    : link.replace(/[^!-~]+/g, percentEncoded);
+  return url.length > MAX_URL_LENGTH ? null : { open: `\x1b]8;;${url}\x1b\\`, close: '\x1b]8;;\x1b\\' };
+}
+
+function colorCode(base: 30 | 40, color: number | undefined): string | undefined {
+  if (color === undefined) return undefined;
+  return color < 8 ? String(base + color) : `${base + 8};5;${color}`;
+}
+
 export function toAnsi(line: Line, terminal: Terminal): string {
   const paint = ({ text, style }: Span): string => {
-    const codes = [style?.bold && 1, style?.dim && 2, style?.fg !== undefined && 30 + style.fg].filter(Boolean);
-    return terminal.color && codes.length ? `\x1b[${codes.join(';')}m${text}\x1b[m` : text;
+    if (!terminal.color || !style) return text;
+    const switches = [style.bold && 1, style.dim && 2, style.underline && 4, style.inverse && 7];
+    const codes = [...switches, colorCode(30, style.fg), colorCode(40, style.bg)].filter(Boolean);
+    const link = hyperlink(style.link);
+    const linked = link ? link.open + text + link.close : text;
+    return codes.length ? `\x1b[${codes.join(';')}m${linked}\x1b[m` : linked;
   };
   return line.map(paint).join('').trimEnd();
 }

@@ -21,6 +21,23 @@ export function displayable(text: string): string {
     .replace(/\p{Cf}|\p{Cs}/gu, '');
 }
 
+const TAB_STOP = 4;
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}\p{Emoji_Modifier}\u2028\u2029]|\u20e3/gu;
+
+function standIn(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  if (code < 0x20) return String.fromCharCode(0x2400 + code);
+  return code === 0x7f ? '␡' : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+}
+
+/** A line of a file as displayable text. What a terminal would obey or hide is spelled out, for a reviewer to see. */
+export function codeLine(raw: string): string {
+  if (PLAIN_ASCII.test(raw)) return raw;
+  const parts = raw.split('\t').map((part) => part.replace(UNSEEN, standIn));
+  const last = parts.pop() ?? '';
+  return parts.map((part) => part + ' '.repeat(TAB_STOP - (widthOf(part) % TAB_STOP))).join('') + last;
+}
+
 /** The start of some text as a tidy one-line label of at most `limit` characters. */
 export function excerpt(text: string, limit: number): string {
   const line = printable(text.trimStart().slice(0, limit * 8))

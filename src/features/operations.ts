@@ -1,4 +1,5 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
+import { fileOperations } from './files/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
 import { restOperations } from './rest/operations.ts';
@@ -27,6 +28,7 @@ export const OPERATIONS = {
   ...projectOperations,
   ...settingsOperations,
   ...notificationOperations,
+  ...fileOperations,
   ...viewOperations,
 };
 

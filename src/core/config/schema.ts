@@ -95,6 +95,9 @@ const DURATION_ERROR = 'expected a time such as 30m, 2h or 7d, or never';
 const duration = z.string(DURATION_ERROR).regex(/^(\d+(\.\d+)?[smhd]|never)$/, DURATION_ERROR);
 
 export const userSchema = projectSchema.extend({
+  editor: word
+    .optional()
+    .describe('Command that opens files, such as `nvim` or `code`; `$VISUAL` or `$EDITOR` if unset'),
   sleepAfter: duration.default('1h').describe('Stop an agent that has been idle this long; it resumes when opened'),
   keepTrash: duration.default('14d').describe('Empty what has been in the trash this long, unless it is an only copy'),
   keepSnapshots: duration.default('7d').describe('Thin out snapshots older than this, unless they are an only copy'),

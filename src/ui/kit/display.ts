@@ -1,6 +1,6 @@
 import { PassThrough, Writable } from 'node:stream';
 import blessed from 'blessed';
-import { fit, type Style } from '../../core/styled.ts';
+import { fit, hyperlink, type Line, type Style } from '../../core/styled.ts';
 import { cellWidth } from '../../core/text.ts';
 import type { Picture, Size } from './view.ts';
 
@@ -9,18 +9,25 @@ type Cell = [attributes: number, character: string];
 /** The parts of a blessed screen that its typings leave out. */
 interface Internals {
   lines: (Cell[] & { dirty: boolean })[];
+  /** What it takes the terminal to be showing. */
+  olines: Cell[][];
   program: { flush(): void };
   enter(): void;
   leave(): void;
 }
 
 // blessed takes emoji for one cell wide, which shifts everything to their right.
-(blessed as unknown as { unicode: { charWidth: typeof cellWidth } }).unicode.charWidth = cellWidth;
+(blessed as unknown as { unicode: { charWidth: typeof cellWidth } }).unicode.charWidth = (cell) =>
+  cellWidth(cell[0] === '\x1b' ? cell.slice(cell.indexOf('\x1b\\') + 2) : cell);
 
 const DEFAULT_COLOR = 0x1ff;
 /** Clicks and the wheel in SGR form, bracketed paste, and modified keys such as Shift+Enter. */
 const MODES_ON = '\x1b[?1000h\x1b[?1006h\x1b[?2004h\x1b[>4;1m';
 const MODES_OFF = '\x1b[?1000l\x1b[?1006l\x1b[?2004l\x1b[>4m';
+
+function hasLink(cells: Cell[]): boolean {
+  return cells.some(([, character]) => character[0] === '\x1b');
+}
 
 /** A blessed screen on a stream. Pictures are put straight into its cells, so no text is ever parsed as markup. */
 export class Display {
@@ -59,26 +66,12 @@ export class Display {
 
   paint({ lines, cursor }: Picture): void {
     for (const [y, cells] of this.screen.lines.entries()) {
-      let x = 0;
-      const put = (attributes: number, character: string): void => {
-        const cell = cells[x++];
-        if (!cell || (cell[0] === attributes && cell[1] === character)) return;
-        cell[0] = attributes;
-        cell[1] = character;
-        cells.dirty = true;
-      };
-      for (const { text, style } of fit(lines[y] ?? [], cells.length)) {
-        const attributes = this.attributesOf(style);
-        let last: Cell | undefined;
-        for (const character of text) {
-          const width = cellWidth(character);
-          if (!width && last) last[1] += character;
-          if (!width) continue;
-          last = cells[x];
-          put(attributes, character);
-          if (width === 2) put(attributes, ' ');
-        }
-      }
+      const wanted = this.cellsOf(fit(lines[y] ?? [], cells.length));
+      if (cells.every((cell, x) => cell[0] === wanted[x]?.[0] && cell[1] === wanted[x]?.[1])) continue;
+      // blessed skips cells that look unchanged, which would leave part of a link pointing where it did before.
+      if (hasLink(cells) || hasLink(wanted)) for (const shown of this.screen.olines[y] ?? []) shown[1] = '\0';
+      for (const x of cells.keys()) cells[x] = wanted[x] ?? [this.attributesOf(), ' '];
+      cells.dirty = true;
     }
     this.screen.render();
     this.screen.program.flush();
@@ -111,6 +104,30 @@ export class Display {
   private flush(): void {
     if (this.pending && this.output.writable) this.output.write(this.pending);
     this.pending = '';
+  }
+
+  /** A link's sequences ride in the first and last cells of its span. */
+  private cellsOf(line: Line): Cell[] {
+    const cells: Cell[] = [];
+    for (const { text, style } of line) {
+      const attributes = this.attributesOf(style);
+      const start = cells.length;
+      let last: Cell | undefined;
+      for (const character of text) {
+        const width = cellWidth(character);
+        if (!width && last) last[1] += character;
+        if (!width) continue;
+        last = [attributes, character];
+        cells.push(last);
+        if (width === 2) cells.push([attributes, ' ']);
+      }
+      const first = cells[start];
+      const link = hyperlink(style?.link);
+      if (!link || !first || !last) continue;
+      first[1] = link.open + first[1];
+      last[1] += link.close;
+    }
+    return cells;
   }
 
   private attributesOf(style: Style = {}): number {

@@ -1,6 +1,3 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { coalesce } from '../../core/async.ts';
 import { BoughError, messageOf } from '../../core/errors.ts';
@@ -9,10 +6,10 @@ import { wrap } from '../../core/text.ts';
 import type { Client } from '../../features/operations.ts';
 import { type Binding, bindingsOf, footerLine, keyLabel, type Remaps } from './bindings.ts';
 import { Display } from './display.ts';
+import { editField } from './editor.ts';
 import { helpSheet } from './help.ts';
 import { InputDecoder, type InputEvent } from './input.ts';
 import { paletteSheet } from './palette.ts';
-import type { TextField } from './text-field.ts';
 import type { Host, Picture, Sheet, Size, View } from './view.ts';
 
 /** Where a view runs: in the daemon behind a stub, or in a process of its own. */
@@ -115,6 +112,21 @@ export class Frame implements Host {
       .finally(() => report(null));
   }
 
+  async runProgram(argv: string[]): Promise<void> {
+    if (this.state !== 'open') return;
+    this.state = 'suspended';
+    this.display.suspend();
+    try {
+      await this.surroundings.runProgram(argv);
+    } finally {
+      if (this.state === 'suspended') {
+        this.state = 'open';
+        this.display.resume();
+        this.refresh();
+      }
+    }
+  }
+
   redraw(): void {
     if (this.isDrawDue) return;
     this.isDrawDue = true;
@@ -184,31 +196,10 @@ export class Frame implements Host {
     const key = event.type === 'key' ? event : undefined;
     const binding = !sheet && key && this.bindings(view).find(({ keys }) => keys.includes(key.name));
     if (binding && !(key.text && view.wantsCharacters?.())) return binding.run();
-    if (field && key?.name === 'ctrl-g') return this.edit(field);
+    if (field && key?.name === 'ctrl-g') return editField(this, field);
     if (field?.handle(event)) return;
     if (!sheet) return view.handle?.(event);
     return sheet.handle('y' in event ? { ...event, y: event.y - this.sheetTop } : event);
-  }
-
-  private async edit(field: TextField): Promise<void> {
-    const directory = await mkdtemp(join(tmpdir(), 'bough-'));
-    const file = join(directory, 'message.md');
-    try {
-      await writeFile(file, field.text);
-      this.state = 'suspended';
-      this.display.suspend();
-      // biome-ignore lint/suspicious/noTemplateCurlyInString: this is sh
-      await this.surroundings.runProgram(['/bin/sh', '-c', 'eval "${VISUAL:-${EDITOR:-vi}}" \'"$1"\'', 'sh', file]);
-      const edited = await readFile(file, 'utf8').catch(() => field.text);
-      field.text = '';
-      field.insert(edited.replace(/\n$/, ''));
-    } finally {
-      if (this.state === 'suspended') {
-        this.state = 'open';
-        this.display.resume();
-      }
-      await rm(directory, { recursive: true, force: true });
-    }
   }
 
   private compose(view: View): Picture {

@@ -58,6 +58,8 @@ export interface Host {
   showSheet(sheet: Sheet | null): void;
   /** Shown above the footer until the next key. */
   flash(message: string): void;
+  /** Hands the real terminal to a program until it ends, then refreshes the view. */
+  runProgram(argv: string[]): Promise<void>;
   /** Runs slow work without holding up keys, showing `label` meanwhile and any failure after. */
   work(label: string, job: (progress: (message: string) => void) => Promise<unknown>): void;
 }
