@@ -1,5 +1,5 @@
-import type { Activity, AgentSummary, Changes, Stage } from './model.ts';
-import { COLORS, type Line, type Span, type Style, span } from './styled.ts';
+import type { Activity, AgentSummary, Changes, ConflictSummary, Stage } from './model.ts';
+import { COLORS, joined, type Line, type Span, type Style, span } from './styled.ts';
 
 export interface Mark {
   glyph: string;
@@ -20,6 +20,12 @@ export const MARKS = {
   stopped: { glyph: '■', meaning: 'stopped' },
   backlog: { glyph: '·', meaning: 'in the backlog' },
 } satisfies Record<Activity | 'finished' | 'backlog', Mark>;
+
+/** Shown beside a task's state, not in its place. */
+export const CONFLICT_MARKS = {
+  base: { glyph: '≠', color: 'red', meaning: 'conflicts with its base' },
+  siblings: { glyph: '⇄', color: 'yellow', meaning: 'conflicts with other tasks' },
+} satisfies Record<string, Mark>;
 
 type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & {
   stage?: Stage;
@@ -61,4 +67,12 @@ export function changesLine(changes: Changes | null): Line {
   const added = changes?.added ? [span(`+${short(changes.added)}`, { fg: COLORS.green })] : [];
   const removed = changes?.removed ? [span(`-${short(changes.removed)}`, { fg: COLORS.red })] : [];
   return added.length && removed.length ? [...added, span(' '), ...removed] : [...added, ...removed];
+}
+
+export function conflictsLine(conflicts: ConflictSummary | null): Line {
+  const { base, siblings } = CONFLICT_MARKS;
+  return joined([
+    conflicts?.base ? [span(base.glyph, markStyle(base))] : [],
+    conflicts?.tasks.length ? [span(`${siblings.glyph}${conflicts.tasks.length}`, markStyle(siblings))] : [],
+  ]);
 }

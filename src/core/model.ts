@@ -75,6 +75,12 @@ export interface AgentSummary {
   pane: string | null;
 }
 
+/** What a task's work would conflict with on landing. */
+export interface ConflictSummary {
+  base: boolean;
+  tasks: number[];
+}
+
 export interface TaskSummary extends AgentSummary {
   id: number;
   project: string;
@@ -94,6 +100,7 @@ export interface TaskSummary extends AgentSummary {
   /** Percent of the context window. */
   contextUsed: number | null;
   changes: Changes | null;
+  conflicts: ConflictSummary | null;
   exitCode: number | null;
   createdAt: number;
   setup: (Setup & { log: string }) | null;

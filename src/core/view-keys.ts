@@ -23,6 +23,7 @@ const TASK_ACTIONS = {
   undo: { label: 'Undo the last action', sidebar: ['u'], picker: ['alt-u'] },
   fork: { label: 'Fork it', sidebar: ['f'], picker: ['alt-k'] },
   rewind: { label: 'Rewind its files', sidebar: ['w'], picker: ['alt-w'] },
+  conflicts: { label: 'Show its conflicts', sidebar: ['C'], picker: ['alt-c'] },
   services: { label: 'Start or stop its services', sidebar: ['S'], picker: ['alt-v'] },
   terminal: { label: 'New terminal', sidebar: ['t'], picker: ['alt-t'] },
   resume: { label: 'Resume lost agents', sidebar: ['W'], picker: ['alt-m'] },

@@ -15,6 +15,7 @@ import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
 import { followNames } from '../features/completions/names.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
+import { followConflicts } from '../features/radar/radar.ts';
 import { followConversations } from '../features/rest/conversation.ts';
 import { followSleep } from '../features/rest/sleep.ts';
 import { followServices } from '../features/services/state.ts';
@@ -58,6 +59,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
     sessions: new Sessions(() => app),
     changeCounter: new ChangeCounter(tasks, (task) => gitOf(app, task)),
+    radars: new Map(),
+    filesChanged: new Signal(),
     taskQueue: new KeyedQueue(),
     projectQueue: new KeyedQueue(),
     drainSpool() {
@@ -97,6 +100,7 @@ export function startFollowing(app: App): void {
   followWindows(app);
   followOutcomes(app);
   followTurns(app);
+  followConflicts(app);
   followConversations(app);
   followSleep(app);
   followServices(app);

@@ -9,6 +9,7 @@ import type { SessionFiles } from './activity/session-files.ts';
 import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Project } from './projects/project.ts';
+import type { ProjectRadar } from './radar/project-radar.ts';
 import type { Settings } from './settings/settings.ts';
 import type { Snapshot } from './snapshots/snapshots.ts';
 import type { Task } from './tasks/task.ts';
@@ -50,6 +51,10 @@ export interface App {
   sessionFiles: SessionFiles;
   sessions: Sessions;
   changeCounter: ChangeCounter;
+  /** By project id. */
+  radars: Map<number, ProjectRadar>;
+  /** A task's files may have changed: as a turn began or ended, with its snapshot, or by bough's own hand. */
+  filesChanged: Signal<{ task: Task; snapshot?: Snapshot }>;
   /** Anything that a view shows may have changed. */
   changed: Signal;
   /** Keyed by task uid: one start, stop or removal at a time. */

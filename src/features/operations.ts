@@ -2,6 +2,7 @@ import type { InputOf, ResultOf } from '../core/operation.ts';
 import { fileOperations } from './files/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
+import { radarOperations } from './radar/operations.ts';
 import { restOperations } from './rest/operations.ts';
 import { serviceOperations } from './services/operations.ts';
 import { settingsOperations } from './settings/operations.ts';
@@ -19,6 +20,7 @@ export const OPERATIONS = {
   ...taskOperations,
   ...restOperations,
   ...snapshotOperations,
+  ...radarOperations,
   ...trashOperations,
   ...undoOperations,
   ...workspaceOperations,

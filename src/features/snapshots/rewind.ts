@@ -53,6 +53,7 @@ export async function rewindTo(
   // The latest snapshot is what a deleted worktree is rebuilt from.
   if (paths.length) await takeSnapshot(app, task, { kind: 'edits', note: `Back at snapshot ${target.id}`, git });
   app.changeCounter.soon(task);
+  app.filesChanged.emit({ task });
   const leftAlone = left.length ? ` Left alone, being ignored or too large: ${someOf(left)}.` : '';
   const message = (paths.length ? `Changed ${plural(paths.length, 'file')}.` : 'No file needed changing.') + leftAlone;
   return { changed: paths.length, left, before: present.id, message };

@@ -96,9 +96,10 @@ const AFTER_PAINT_MS = 40;
 export function followTurns(app: App): void {
   const due = new Map<Task, NodeJS.Timeout>();
   const soon = (task: Task, kind: SnapshotKind, note: string): void => {
-    const take = async (): Promise<unknown> => {
+    const take = async (): Promise<void> => {
       due.delete(task);
-      return app.tasks.get(task.id) && hasFiles(task) && takeSnapshot(app, task, { kind, note });
+      if (!app.tasks.get(task.id) || !hasFiles(task)) return;
+      app.filesChanged.emit({ task, snapshot: await takeSnapshot(app, task, { kind, note }) });
     };
     if (kind === 'edits' && due.has(task)) return;
     clearTimeout(due.get(task));

@@ -3,6 +3,7 @@ import { excerpt } from '../../core/text.ts';
 import { describeStatus } from '../activity/describe.ts';
 import type { App } from '../app.ts';
 import { projectOf } from '../projects/project.ts';
+import { summariseConflicts } from '../radar/radar.ts';
 import { servicesOf } from '../services/state.ts';
 import { logOf } from '../setup/steps.ts';
 import { isLost, isMissing, type Task } from './task.ts';
@@ -32,5 +33,6 @@ export function summarise(app: App, task: Task): TaskSummary {
     ...{ contextUsed, changes, exitCode: status.exitCode, createdAt, missing, lost },
     setup: task.setup && { ...task.setup, log: logOf(app, task, 'setup') },
     services: servicesOf(app, task),
+    conflicts: summariseConflicts(app, task),
   };
 }

@@ -1,5 +1,5 @@
 import type { Keys } from '../../core/keys.ts';
-import { MARKS, markStyle } from '../../core/marks.ts';
+import { CONFLICT_MARKS, MARKS, markStyle } from '../../core/marks.ts';
 import { BOLD, COLORS, type Line, span } from '../../core/styled.ts';
 import { pad, widthOf } from '../../core/text.ts';
 import { FIELD_KEYS } from '../../core/view-keys.ts';
@@ -53,7 +53,10 @@ export function helpSheet(host: Host, bindings: Binding[]): Sheet {
           FIELD_KEYS.map(({ keys, label }) => [keys, label]),
         ),
         [span(' Marks', BOLD)],
-        ...Object.values(MARKS).map((mark) => [span(` ${mark.glyph}`, markStyle(mark)), span(`  ${mark.meaning}`)]),
+        ...Object.values({ ...MARKS, ...CONFLICT_MARKS }).map((mark) => [
+          span(` ${mark.glyph}`, markStyle(mark)),
+          span(`  ${mark.meaning}`),
+        ]),
         [span(' ▲  pinned')],
         [span(' ↳2 subagents')],
         [span(' &  a shell in the background')],

@@ -1,4 +1,4 @@
-import { markSpan, markStyle, tally } from '../../core/marks.ts';
+import { conflictsLine, markSpan, markStyle, tally } from '../../core/marks.ts';
 import {
   type AgentSummary,
   isBlocked,
@@ -59,7 +59,7 @@ const CONTEXT_WARNING_PERCENT = 80;
 
 const SERVICE_STYLES = { up: { fg: COLORS.green }, starting: { fg: COLORS.yellow }, down: DIM };
 
-/** Services, subagents, background shells and context used. */
+/** Conflicts, services, subagents, background shells and context used. */
 export function gaugesLine(task: TaskSummary | undefined): Line {
   if (!task) return [];
   const { subagents, backgroundShells, contextUsed } = task;
@@ -68,6 +68,7 @@ export function gaugesLine(task: TaskSummary | undefined): Line {
     .slice(0, 2)
     .map(({ name, port, state }) => [span(`${state === 'up' ? '↑' : '↓'}${port ?? name}`, SERVICE_STYLES[state])]);
   return joined([
+    conflictsLine(task.conflicts),
     ...shown,
     subagents ? [span(`↳${subagents}`, { fg: COLORS.blue })] : [],
     backgroundShells ? [span('&', { fg: COLORS.blue })] : [],

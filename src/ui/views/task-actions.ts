@@ -7,6 +7,7 @@ import { confirmSheet, textSheet } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host } from '../kit/view.ts';
 import type { AgentItem } from './agents.ts';
+import { offerWarning } from './conflict-actions.ts';
 import { offerRewind, offerUndo, putAway } from './safety-actions.ts';
 
 /** What the sidebar and the picker can both do to the selected row. `onJump` runs once the person is elsewhere. */
@@ -69,6 +70,7 @@ export function taskHandlers(
       host.work('Forking…', (onNotice) => client('fork', reference, { onNotice }).then(onJump)),
     ),
     rewind: onTask((task) => offerRewind(host, task)),
+    conflicts: onTask((task) => offerWarning(host, task)),
     services: onTask((task, reference) => {
       const isRunning = task.services.some(({ state }) => state !== 'down');
       host.work(isRunning ? 'Stopping…' : 'Starting…', () =>
