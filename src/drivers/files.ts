@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Unsubscribe } from '../core/async.ts';
 import { BoughError, hasCode } from '../core/errors.ts';
 
@@ -91,32 +91,34 @@ const RETRY_MS = 400;
 
 /**
  * Reports every change to a directory's own files; chokidar drops a write that follows another within 50 ms.
- * While the directory is missing, or the system is out of watches, it polls instead.
+ * A missing directory is awaited from its parent. While the system is out of watches, it polls instead.
  */
 export function watchDirectory(directory: string, onChange: (name: string | null) => void): Unsubscribe {
-  let stop: Unsubscribe;
-  const retry = (): void => {
-    const timer = setTimeout(() => {
-      if (!statSync(directory, { throwIfNoEntry: false })) return retry();
-      start();
-      onChange(null);
-    }, RETRY_MS);
-    stop = () => clearTimeout(timer);
+  let stop: Unsubscribe = () => {};
+  const inode = (): number | undefined => statSync(directory, { throwIfNoEntry: false })?.ino;
+  const restart = (): void => {
+    stop();
+    start();
+    onChange(null);
   };
   const start = (): void => {
     try {
-      const { ino } = statSync(directory);
-      const restart = (): void => {
-        watcher.close();
-        retry();
-      };
+      const ino = inode();
+      if (ino === undefined) {
+        stop = watchDirectory(dirname(directory), () => inode() !== undefined && restart());
+        // It may have been made before its parent was watched.
+        if (inode() !== undefined) restart();
+        return;
+      }
       const watcher = watch(directory, (event, name) => {
         onChange(name);
-        if (event === 'rename' && statSync(directory, { throwIfNoEntry: false })?.ino !== ino) restart();
+        // A directory made in place of this one may be given the same inode.
+        if (event === 'rename' && (name === basename(directory) || inode() !== ino)) restart();
       }).on('error', restart);
       stop = () => watcher.close();
     } catch {
-      retry();
+      const timer = setTimeout(restart, RETRY_MS);
+      stop = () => clearTimeout(timer);
     }
   };
   start();

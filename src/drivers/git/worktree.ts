@@ -32,7 +32,10 @@ export async function fillWorktree(
 }
 
 export async function switchWorktree(git: Git, args: string[]): Promise<void> {
-  await git.run([...WITHOUT_HOOKS, 'switch', '--quiet', '--no-recurse-submodules', '--no-guess', ...args], SLOW);
+  // Given no start for a new branch, git leaves the index and the files unread.
+  const isThere = readIfExists(join(gitDirectoryOf(git.directory), 'HEAD'))?.trim() === args.at(-1);
+  const target = isThere && args.includes('-c') ? args.slice(0, -1) : args;
+  await git.run([...WITHOUT_HOOKS, 'switch', '--quiet', '--no-recurse-submodules', '--no-guess', ...target], SLOW);
 }
 
 /** Deletes a worktree that bough was still making, however far git had got with it. */

@@ -5,10 +5,12 @@ import type { Project } from '../projects/project.ts';
 import { chooseStart } from './base.ts';
 import { refreshBase } from './fetch.ts';
 import { sourceOf } from './places.ts';
-import { stockSpares } from './spares.ts';
+import { hasSpare, stockSpares } from './spares.ts';
 
 /** The task in hand gets the machine first. */
 const HEAD_START_MS = 150;
+/** While a spare is left, so do the tasks that may follow in a row. */
+const LULL_MS = 1500;
 
 /** Gets a project ready for its next task, in the background: a fresh base, and a spare worktree. */
 export function prepareProject(app: App, project: Project, env: Environment, base?: string | null): void {
@@ -26,5 +28,5 @@ export function prepareProject(app: App, project: Project, env: Environment, bas
       starts[0] && stockSpares(app, project, config, source, starts[0].commit),
     ]);
   };
-  setTimeout(() => app.background(`Preparing ${project.name}`, prepare()), HEAD_START_MS);
+  setTimeout(() => app.background(`Preparing ${project.name}`, prepare()), hasSpare(app, project) ? LULL_MS : HEAD_START_MS);
 }

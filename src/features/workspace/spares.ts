@@ -49,6 +49,12 @@ function sparesOf(app: App, project: Project): Spare[] {
   return app.spares.get(project.id) ?? [];
 }
 
+/** Whether a task could take one without waiting. */
+export function hasSpare(app: App, project: Project): boolean {
+  const isMade = ({ state }: Spare): boolean => state === 'ready' || state === 'settling';
+  return sparesOf(app, project).some((spare) => isMade(spare) && !reserved.has(spare.path));
+}
+
 function record(app: App, project: Project, path: string, spare: Spare | null): void {
   const others = sparesOf(app, project).filter((other) => other.path !== path);
   if (spare || others.length) app.spares.set(project.id, spare ? [...others, spare] : others);
@@ -160,7 +166,7 @@ export function reserveSpare(app: App, project: Project, config: ProjectConfig, 
     free.filter(({ state }) => state === wanted).map((spare) => spare.path),
   );
   const need = demand.get(project.id);
-  const isShort = builds.isBusy(project.path) && !free.some(({ state }) => state === 'ready' || state === 'settling');
+  const isShort = !hasSpare(app, project);
   if (need && isShort && need.buildMs > SLOW_BUILD_MS) need.count = Math.min(MAX_SPARES, need.count + 1);
   if (!path || config.worktrees.spare === false) return null;
 
