@@ -16,7 +16,7 @@ export function currentCaller(): Caller {
 
 export function currentTerminal(): Terminal {
   if (!isTerminal(1)) return { columns: 10_000, color: false };
-  return { columns: process.stdout.columns || 80, color: !process.env.NO_COLOR };
+  return { columns: process.stdout.columns || 80, color: !process.env.NO_COLOR, isTerminal: true };
 }
 
 function write(descriptor: 1 | 2, text: string): void {

@@ -11,6 +11,7 @@ export interface Invocation {
 const GROUPS: Record<string, string> = {
   project: 'Add, list, move, archive or forget projects',
   daemon: 'Start, stop or inspect the background process',
+  comment: "Write, list and send comments on a task's changes",
   trash: 'List, restore or empty removed tasks',
   service: "List, start, stop or read a task's servers",
   terminal: 'Open, list or close named shells',

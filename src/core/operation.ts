@@ -15,6 +15,8 @@ export interface Call {
 export interface Terminal {
   columns: number;
   color: boolean;
+  /** False for a pipe or a file, which gets data as it is. */
+  isTerminal?: boolean;
 }
 
 /** What a field holds, for the CLI's parsing and for completions. Set with zod's `.meta()`. */

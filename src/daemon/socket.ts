@@ -23,7 +23,7 @@ const requestSchema: z.ZodType<Request> = z.object({
     size: z.object({ width: z.int(), height: z.int() }).optional(),
   }),
   builtAt: z.number(),
-  terminal: z.object({ columns: z.number(), color: z.boolean() }).optional(),
+  terminal: z.object({ columns: z.number(), color: z.boolean(), isTerminal: z.boolean().optional() }).optional(),
 });
 
 /** Listens for requests. `retire` is called to make way for a newer build; `finish` lets work in hand end. */

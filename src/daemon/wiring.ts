@@ -49,6 +49,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     prompts: new Values(db, 'prompt'),
     drafts: new Values(db, 'draft'),
     snapshots: new Values(db, 'snapshots'),
+    reviews: new Values(db, 'review'),
     trash: new Table(db, 'trash', () => {}),
     actions: new Table(db, 'actions', () => {}),
     spares: new Values(db, 'spares'),

@@ -13,6 +13,8 @@ export interface RunOptions {
   input?: string | Uint8Array | Readable;
   /** `latin1` keeps each byte of the output, for file names and content that may not be UTF-8. */
   encoding?: 'latin1';
+  /** Keeps the output's last newline. */
+  isVerbatim?: boolean;
   /** Hears both streams while the program runs. */
   onOutput?: (text: string) => void;
   timeoutMs?: number;
@@ -37,6 +39,7 @@ export async function attempt(program: string, args: string[], options: RunOptio
     cwd: options.cwd ?? '/',
     ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
     encoding: 'buffer',
+    stripFinalNewline: !options.isVerbatim,
     maxBuffer: MAX_OUTPUT_BYTES,
     timeout,
     cancelSignal: options.signal,

@@ -10,6 +10,7 @@ import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Project } from './projects/project.ts';
 import type { ProjectRadar } from './radar/project-radar.ts';
+import type { Review } from './review/record.ts';
 import type { Settings } from './settings/settings.ts';
 import type { Snapshot } from './snapshots/snapshots.ts';
 import type { Task } from './tasks/task.ts';
@@ -35,6 +36,8 @@ export interface App {
   drafts: Values<Record<string, string>>;
   /** By task id, the oldest first. */
   snapshots: Values<Snapshot[]>;
+  /** Viewed marks and comments, by task id or by the path of a checkout. */
+  reviews: Values<Review>;
   trash: Table<TrashEntry>;
   /** What people did that `undo` can reverse. */
   actions: Table<Action>;

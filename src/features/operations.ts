@@ -4,6 +4,8 @@ import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
 import { radarOperations } from './radar/operations.ts';
 import { restOperations } from './rest/operations.ts';
+import { reviewOperations } from './review/operations.ts';
+import { reviewViewOperations } from './review/view-operations.ts';
 import { serviceOperations } from './services/operations.ts';
 import { settingsOperations } from './settings/operations.ts';
 import { snapshotOperations } from './snapshots/operations.ts';
@@ -19,6 +21,8 @@ import { workspaceOperations } from './workspace/operations.ts';
 export const OPERATIONS = {
   ...taskOperations,
   ...restOperations,
+  ...reviewOperations,
+  ...reviewViewOperations,
   ...snapshotOperations,
   ...radarOperations,
   ...trashOperations,

@@ -30,7 +30,10 @@ async function countLines(file: string): Promise<number> {
   const stat = await lstat(file);
   if (!stat.isFile() || stat.size > MAX_COUNTED_BYTES) return 0;
   const content = await readFile(file);
-  if (content.includes(0)) return 0;
+  return content.includes(0) ? 0 : linesIn(content);
+}
+
+export function linesIn(content: Buffer): number {
   let lines = content.length && content.at(-1) !== 10 ? 1 : 0;
   for (let at = content.indexOf(10); at !== -1; at = content.indexOf(10, at + 1)) lines++;
   return lines;

@@ -23,6 +23,11 @@ export function onDisk(directory: string, path: RawPath): Buffer {
   return Buffer.from(`${toRaw(directory)}/${path}`, 'latin1');
 }
 
+/** For commands that read paths in C's quotes. */
+export function quoted(path: RawPath): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
 /** Input for a command that was given `-z`. */
 export function rawList(entries: RawPath[]): GitOptions {
   return { input: Buffer.from(entries.map((entry) => `${entry}\0`).join(''), 'latin1') };

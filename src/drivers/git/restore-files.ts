@@ -84,7 +84,7 @@ export async function planRestoration(
 }
 
 /** Whether something that will not be deleted, such as an ignored file, stands where this file or its directory goes. */
-function isBlocked(directory: string, path: RawPath, deletions: Set<RawPath>): boolean {
+export function isBlocked(directory: string, path: RawPath, deletions: Set<RawPath>): boolean {
   const isFile = (part: RawPath): boolean => entryAt(onDisk(directory, part))?.isDirectory() === false;
   const fileAbove = parentsOf(path).findLast(isFile);
   if (fileAbove) return !deletions.has(fileAbove);
@@ -95,7 +95,7 @@ function isBlocked(directory: string, path: RawPath, deletions: Set<RawPath>): b
   return !!entryAt(onDisk(directory, path)) && holdsMore(path);
 }
 
-function remove(directory: string, path: RawPath): void {
+export function remove(directory: string, path: RawPath): void {
   rmSync(onDisk(directory, path), { force: true });
   for (const parent of parentsOf(path).map((part) => onDisk(directory, part))) {
     if (!entryAt(parent) || readdirSync(parent).length) return;
@@ -103,7 +103,8 @@ function remove(directory: string, path: RawPath): void {
   }
 }
 
-async function write(git: Git, files: Difference[]): Promise<void> {
+/** Checks blobs out, through git's filters, without touching the index. */
+export async function write(git: Git, files: Pick<Difference, 'path' | 'mode' | 'blob'>[]): Promise<void> {
   if (!files.length) return;
   await withScratch(async (scratch) => {
     const aside = git.with({ GIT_INDEX_FILE: join(scratch, 'index') });

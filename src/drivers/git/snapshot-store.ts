@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { entryAt, makeDirectory, namesIn, writeAtomically } from '../files.ts';
 import { commonDirectoryOf } from './directories.ts';
-import { type Git, onDisk, type RawPath, SLOW } from './git.ts';
+import { type Git, onDisk, quoted, type RawPath, SLOW } from './git.ts';
 import { alsoReading, packCommits, withScratchObjects } from './objects.ts';
 import type { Scan, StatusEntry } from './status.ts';
 
@@ -99,8 +99,7 @@ export class SnapshotStore {
 }
 
 function command(words: string, path: RawPath, rest: string = ''): Buffer {
-  const quoted = path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
-  return Buffer.from(`${words} "${quoted}"\n${rest}`, 'latin1');
+  return Buffer.from(`${words} ${quoted(path)}\n${rest}`, 'latin1');
 }
 
 /** Reading a deleted file's path could follow a link that has replaced its directory. */

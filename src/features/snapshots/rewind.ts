@@ -24,6 +24,14 @@ export function isMidTurn(task: Task): boolean {
   return task.status.activity === 'working' || isBlocked(task.status.activity);
 }
 
+/** Files are not changed under a working agent, unless it is the one that asks. */
+export function refuseMidTurn(app: App, task: Task, { caller }: Call): void {
+  app.drainSpool();
+  if (isMidTurn(task) && callingAgent(caller) !== task.id) {
+    throw new BoughError(`The agent of ${labelOf(task)} is in the middle of a turn; wait, or bough stop ${task.id}.`);
+  }
+}
+
 export function findSnapshot(app: App, task: Task, id: number): Snapshot {
   const snapshot = snapshotsOf(app, task).find((other) => other.id === id);
   if (!snapshot) throw new BoughError(`${labelOf(task)} has no snapshot ${id}; see bough rewind ${task.id}.`);
@@ -38,10 +46,7 @@ export async function rewindTo(
   { label, only }: { label?: string; only?: RawPath[] },
   call: Call,
 ): Promise<Rewound> {
-  app.drainSpool();
-  if (isMidTurn(task) && callingAgent(call.caller) !== task.id) {
-    throw new BoughError(`The agent of ${labelOf(task)} is in the middle of a turn; wait, or bough stop ${task.id}.`);
-  }
+  refuseMidTurn(app, task, call);
   const git = gitOf(app, task, call.caller);
   const note = `Before going back to snapshot ${target.id}`;
   const present = await takeSnapshot(app, task, { kind: 'overwritten', note, git, also: only });

@@ -21,6 +21,8 @@ export interface Snapshot extends Captured {
   note: string;
   /** How many files differed from `head`. */
   files: number;
+  /** Where the task's base stood. */
+  bases: string[];
   /** bough then replaced these files, so they may exist nowhere else. */
   wasOverwritten: boolean;
 }
@@ -30,7 +32,7 @@ export interface SnapshotRequest {
   note: string;
   git?: Git;
   /** What the caller has just read, to save reading it again. */
-  known?: { scan: Scan; anchors: string[] };
+  known?: { scan: Scan; anchors: string[]; bases?: string[] };
   /** Files to take even if they are ignored. */
   also?: RawPath[];
 }
@@ -66,7 +68,10 @@ export function takeSnapshot(app: App, task: Task, request: SnapshotRequest): Pr
   return withSnapshots(task, async () => {
     requireFiles(task);
     const { kind, note, git = gitOf(app, task), known, also } = request;
-    const [scan, { anchors }] = await Promise.all([known?.scan ?? scanWorktree(git), known ?? landmarksOf(git, task)]);
+    const [scan, { anchors, bases = [] }] = await Promise.all([
+      known?.scan ?? scanWorktree(git),
+      known ?? landmarksOf(git, task),
+    ]);
     const store = storeOf(app, task.id);
     const earlier = snapshotsOf(app, task);
     const last = earlier.at(-1);
@@ -81,6 +86,7 @@ export function takeSnapshot(app: App, task: Task, request: SnapshotRequest): Pr
       kind,
       note: excerpt(note, 120),
       files: scan.entries.length,
+      bases,
     };
     const snapshot = { ...facts, ...captured, wasOverwritten: kind === 'overwritten' };
     store.name(snapshot.id, snapshot.commit);

@@ -152,5 +152,6 @@ function forgetTask(app: App, task: Task): void {
 export function forgetBelongings(app: App, { id }: Task): void {
   app.prompts.delete(id);
   app.snapshots.delete(id);
+  app.reviews.delete(id);
   rmSync(taskDirectory(app.paths, id), { recursive: true, force: true });
 }

@@ -1,10 +1,13 @@
 import type { RawPath } from '../../drivers/git/git.ts';
+import type { Captured } from '../../drivers/git/snapshot-store.ts';
 import type { App } from '../app.ts';
 
 /** How to take an action back. */
 export type Reversal =
   /** Restore the trash entries that carry this key. */
   | { type: 'trash'; key: string }
+  /** The same as `files`, in a checkout that belongs to no task. */
+  | { type: 'checkout files'; checkout: string; before: Captured; paths: RawPath[] }
   /** Put these files back as a snapshot has them. */
   | { type: 'files'; task: number; snapshot: number; paths: RawPath[] };
 

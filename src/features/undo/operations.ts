@@ -5,6 +5,7 @@ import type { Call } from '../../core/operation.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { findRepository, projectAt } from '../projects/project.ts';
+import { undoInCheckout } from '../review/discard.ts';
 import { findSnapshot, rewindTo } from '../snapshots/rewind.ts';
 import { withTask } from '../tasks/lifecycle.ts';
 import { restoreEntry } from '../trash/restore.ts';
@@ -21,7 +22,7 @@ async function lastAction(app: App, reference: string | undefined, caller: Calle
 }
 
 /** What there is to add to "Undid …", or null if it can no longer be undone. */
-async function reverse(app: App, { reversal }: Action, call: Call): Promise<string | null> {
+async function reverse(app: App, { reversal, projectId }: Action, call: Call): Promise<string | null> {
   switch (reversal.type) {
     case 'trash': {
       const entries = app.trash.all().filter((entry) => entry.action === reversal.key);
@@ -29,6 +30,8 @@ async function reverse(app: App, { reversal }: Action, call: Call): Promise<stri
       const [only, other] = entries;
       return only ? (other ? '' : `Jump to it with bough open ${only.task.id}.`) : null;
     }
+    case 'checkout files':
+      return undoInCheckout(app, projectId, reversal, call);
     case 'files': {
       const task = app.tasks.get(reversal.task);
       if (!task) return null;

@@ -51,7 +51,7 @@ export async function landmarksOf(git: Git, { base, branch }: Pick<Task, 'base' 
 }
 
 /** Where the checked-out work left its base, so that what the base gained since is not counted as the task's. */
-export async function forkPoint(git: Git, task: Task, head: string = 'HEAD'): Promise<string> {
+export async function forkPoint(git: Git, task: Pick<Task, 'base' | 'branch'>, head: string = 'HEAD'): Promise<string> {
   const { bases, targets } = await landmarksOf(git, task);
   const commits = bases.length ? bases : task.base ? targets : [];
   return (commits.length && (await git.ask(['merge-base', head, ...commits]))) || head;

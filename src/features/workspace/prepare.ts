@@ -28,5 +28,8 @@ export function prepareProject(app: App, project: Project, env: Environment, bas
       starts[0] && stockSpares(app, project, config, source, starts[0].commit),
     ]);
   };
-  setTimeout(() => app.background(`Preparing ${project.name}`, prepare()), hasSpare(app, project) ? LULL_MS : HEAD_START_MS);
+  setTimeout(
+    () => app.background(`Preparing ${project.name}`, prepare()),
+    hasSpare(app, project) ? LULL_MS : HEAD_START_MS,
+  );
 }
