@@ -3,7 +3,10 @@
 # shellcheck disable=SC2154
 
 daemon_is_up() {
-  read -r daemon 2>/dev/null <"$run/daemon.pid" && kill -0 "$daemon" 2>/dev/null
+  read -r daemon 2>/dev/null <"$run/daemon.pid" && kill -0 "$daemon" 2>/dev/null || return
+  # Where nothing reaps it, as in many containers, a dead daemon still takes signals.
+  read -r stat 2>/dev/null <"/proc/$daemon/stat" || return 0
+  [ "${stat#*) Z }" = "$stat" ]
 }
 
 # Usage: write_request <client> <pane> <word>...

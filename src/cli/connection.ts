@@ -68,8 +68,8 @@ function exchange(paths: Paths, line: string, options: RequestOptions): Promise<
   });
 }
 
-/** A small young generation keeps the daemon's memory low. */
-const DAEMON_FLAGS = ['--max-semi-space-size=2'];
+/** The heap stays small as it goes, so V8 need not compact it whenever the daemon goes idle. See `daemon/memory.ts`. */
+const DAEMON_FLAGS = ['--optimize-for-size', '--no-memory-reducer', '--expose-gc'];
 
 /** Resolves once a daemon is serving: this one, or another that won the lock. */
 function startDaemon({ env }: Caller): Promise<void> {

@@ -11,6 +11,7 @@ import { isAnswering } from '../drivers/socket.ts';
 import { watchLiveness } from '../features/activity/liveness.ts';
 import { recover, startUpkeep } from '../features/upkeep.ts';
 import { Control } from './control.ts';
+import { collectAfterLargeJobs } from './memory.ts';
 import { serve } from './socket.ts';
 import { installStubs } from './stubs.ts';
 import { createApp, startFollowing } from './wiring.ts';
@@ -69,6 +70,7 @@ async function start(): Promise<void> {
   startUpkeep(app);
   app.sessions.reconcile();
   watchLiveness(app);
+  collectAfterLargeJobs();
   await Control.listen(app);
   const server = await serve(app, () => exit('replaced'));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {

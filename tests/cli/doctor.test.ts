@@ -18,10 +18,13 @@ test('warnings leave the exit code at 0, and following their fixes clears them',
   const world = await createWorld({ tmuxConfig, env: { SHELL: '/bin/bash' } });
   await world.program('claude', 'exit 1');
   await world.program('notify-send', 'exit 1');
+  await world.write('.bough.yaml', 'setup: make');
+  await world.json(['project', 'add']);
   expect(await examine(world)).toMatchObject({
     exitCode: 0,
     faults: [],
     warnings: [
+      "trust: part of shop's config is ignored until you agree to it | Run: bough trust shop",
       expect.stringMatching(/^completions: .*bough setup$/),
       'tmux.conf: ~/.tmux.conf does not load bough | Run: bough setup',
       expect.stringMatching(/^keys: not bound in this server: a A .*bough init tmux$/),
@@ -34,6 +37,7 @@ test('warnings leave the exit code at 0, and following their fixes clears them',
 
   await world.tmux('set', '-g', '@bough-key-next', 'N', ';', 'set', '-g', '@bough-key-drawer', 'none');
   await world.json(['setup', '--yes']);
+  await world.json(['trust', 'shop', '--yes']);
   const { exitCode, stdout } = await world.bough(['doctor']);
   expect(stdout).toMatch(/^✓ node +\d.*\n✓ sqlite +3\.[\s\S]*✓ daemon +pid \d+[\s\S]*\n0 faults, 0 warnings\.$/);
   expect(exitCode).toBe(0);
@@ -85,6 +89,9 @@ test('a server that the tmux on PATH cannot talk to is not taken for none', asyn
   await world.write(join(world.home, 'old/tmux'), `#!/bin/sh\n${script}\n`, 0o755);
   const { faults } = await examine(world, { PATH: `${world.home}/old:${world.env.PATH}` });
   expect(faults).toContainEqual(expect.stringMatching(/^tmux server: running at .* cannot talk to it/));
+  const env = { PATH: `${world.home}/old:${world.env.PATH}` };
+  await world.json(['daemon', 'stop']);
+  expect((await world.bough(['new', 'Try', '--agent', 'cat'], { env })).stderr).toContain('may be of another version');
 });
 
 test('a client whose locale is not UTF-8 is named', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld, isAlive, Puppet, until, type World } from '../support/index.ts';
@@ -126,4 +126,18 @@ test('a database that cannot be read is reported and left alone, never taken for
 
   writeFileSync(file, good);
   expect(await world.json(['ls'])).toMatchObject([{ title: 'Later' }]);
+});
+
+test.skipIf(process.platform !== 'linux')("tmux's hooks revive a dead daemon that nothing has reaped", async () => {
+  const world = await createWorld({ tmux: false });
+  await world.json(['daemon', 'start']);
+  await world.json(['daemon', 'stop']);
+  await world.startTmux();
+  const pidFile = stateOf(world, 'run/daemon.pid');
+  await world.tmux('new-window', '-d', `sh -c 'cat /dev/tty & echo $! >${pidFile}; exec sleep 600'`);
+  const zombie = await until(() => existsSync(pidFile) && Number(readFileSync(pidFile, 'utf8')), 'its pid');
+  process.kill(zombie, 'SIGKILL');
+  await until(() => readFileSync(`/proc/${zombie}/stat`, 'utf8').includes(') Z '), 'a zombie');
+  await world.run(stateOf(world, 'tmux/poke'));
+  expect(await world.json(['daemon', 'status'])).toMatchObject({ running: true });
 });

@@ -208,14 +208,14 @@ test('any title shows as text, with the borders in line', async () => {
     '修复登录页面的一个非常非常长的错误标题',
     '🚀 ship 👨‍👩‍👧 it ❤️',
     '{bold}x{/} \x1b[2J\x1b]0;t\x07y\nz',
-    '#(touch owned) #[fg=red]a',
+    '#(touch owned) #[bold]a',
   ]) {
     await world.json(['new', title, '--agent', 'cat', '--no-focus']);
   }
   await client.prefix('b');
-  const screen = await client.sees('#(touch owned) #[fg=red]a');
-  expect(screen).toContain('● 修复登录页面的一个非常非… now│');
-  expect(screen).toContain('● 🚀 ship 👨 it ❤           now│');
-  expect(screen).toContain('● {bold}x{/} y z            now│');
+  const screen = await client.sees('#(touch owned) #[bold]a');
+  expect(screen).toContain('● 修复登录页面的一个非常…  now │');
+  expect(screen).toContain('● 🚀 ship 👨 it ❤          now │');
+  expect(screen).toContain('● {bold}x{/} y z           now │');
   expect(await world.git(['status', '--porcelain'])).toBe('');
 });

@@ -241,6 +241,13 @@ describe('odd input', () => {
     expect(await world.json(['new', '-', '--backlog'], { input: '-x' })).toMatchObject({ title: '-x' });
     expect(await world.json(['new', '--prompt', '-y', '--backlog'])).toMatchObject({ title: '-y' });
     expect((await world.bough(['show', '--', '-x'])).stdout).toMatch(/^Task +1 +-x/);
+
+    const piped = await world.json(['new', '-', '--no-focus'], { input: 'Piped\n' });
+    expect(piped.title).toBe('Piped');
+    expect(await world.json(['edit', 'Piped', '--title', '-'], { input: 'C:\\tmp\n' })).toMatchObject({
+      title: 'C:\\tmp',
+    });
+    expect(await world.tmux('display-message', '-p', '-t', piped.pane, '#W')).toBe('C:∖tmp');
   });
 
   test('each odd name works as a title and as a branch, or is refused before anything is made', async () => {

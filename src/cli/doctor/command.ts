@@ -4,6 +4,7 @@ import { type UserConfig, userSchema } from '../../core/config/schema.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Terminal } from '../../core/operation.ts';
 import { abbreviateHome } from '../../core/paths.ts';
+import { shellWords } from '../../core/shell.ts';
 import { BOLD, COLORS, span, toAnsi } from '../../core/styled.ts';
 import { pad, plural } from '../../core/text.ts';
 import { type ClientContext, clientOperation } from '../client-operation.ts';
@@ -79,8 +80,15 @@ async function askDaemon({ client, paths }: ClientContext): Promise<{ findings: 
   const log = abbreviateHome(paths.log);
   try {
     const { problems } = await client('overview', {}, { signal });
+    const untrusted = (await client('trust pending', {}, { signal })).map((name) =>
+      warning(
+        'trust',
+        `part of ${name}'s config is ignored until you agree to it`,
+        `Run: bough trust ${shellWords(name)}`,
+      ),
+    );
     const { pid } = await daemonStatus(paths);
-    return { findings: [ok('daemon', `pid ${pid}, logging to ${log}`)], mistakes: problems };
+    return { findings: [ok('daemon', `pid ${pid}, logging to ${log}`), ...untrusted], mistakes: problems };
   } catch (error) {
     const finding = signal.aborted
       ? fault('daemon', `no answer in ${DAEMON_DEADLINE_MS / 1000} s`, 'Run: bough daemon stop')

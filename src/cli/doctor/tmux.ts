@@ -1,15 +1,21 @@
 import type { Environment } from '../../core/caller.ts';
 import type { KeyState } from '../../core/keys.ts';
 import { readKeys } from '../../drivers/mux/tmux/bindings.ts';
-import { runningServer, socketFor, type TmuxServer } from '../../drivers/mux/tmux/server.ts';
-import { isAnswering } from '../../drivers/socket.ts';
+import { runningServer, ServerMismatchError, socketFor, type TmuxServer } from '../../drivers/mux/tmux/server.ts';
 import { EXTRAS, type Extra, linesOf } from '../setup/tmux-conf.ts';
 import { type Finding, fault, ok, warning } from './finding.ts';
 import { isTooOld } from './programs.ts';
 
 export async function checkServer(env: Environment): Promise<Finding[]> {
-  const server = await runningServer(env);
-  if (!server) return [await checkAbsence(socketFor(env))];
+  const server = await runningServer(env).catch((error) => {
+    if (error instanceof ServerMismatchError) return 'foreign' as const;
+    throw error;
+  });
+  if (!server) return [ok('tmux server', 'not running, so its keys and options were not checked')];
+  if (server === 'foreign') {
+    const fix = 'Put the tmux that started it first on PATH, or end its sessions and start it again.';
+    return [fault('tmux server', `running at ${socketFor(env)}, but the tmux on PATH cannot talk to it`, fix)];
+  }
   // A server goes on running the old version after an upgrade.
   const version = await server.run(['display-message', '-p', '#{version}']);
   if (isTooOld('tmux', version)) {
@@ -18,13 +24,6 @@ export async function checkServer(env: Environment): Promise<Finding[]> {
   const extras = EXTRAS.map((extra) => checkExtra(server, extra));
   const findings = await Promise.all([checkKeys(server), ...extras, checkClients(server)]);
   return [ok('tmux server', `${version} at ${server.socket}`), ...findings.flat()];
-}
-
-/** To a tmux of another version, a running server can look like one that has just exited. */
-async function checkAbsence(socket: string): Promise<Finding> {
-  if (!(await isAnswering(socket))) return ok('tmux server', 'not running, so its keys and options were not checked');
-  const fix = 'Put the tmux that started it first on PATH, or end its sessions and start it again.';
-  return fault('tmux server', `running at ${socket}, but the tmux on PATH cannot talk to it`, fix);
 }
 
 async function checkKeys(server: TmuxServer): Promise<Finding[]> {

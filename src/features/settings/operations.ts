@@ -35,4 +35,16 @@ export const settingsOperations = {
     text: ({ project, trusted }) =>
       trusted.length ? `Trusted ${project}, until its config changes.` : `Nothing in ${project}'s config needs trust.`,
   }),
+
+  'trust pending': operation({
+    summary: 'The projects whose configs await trust',
+    input: z.object({}),
+    callers: 'person',
+    hidden: true,
+    readOnly: true,
+    run: (app) =>
+      app.projects
+        .all()
+        .flatMap((project) => (project.archived || app.settings.project(project).isTrusted ? [] : project.name)),
+  }),
 };

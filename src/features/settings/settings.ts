@@ -67,15 +67,30 @@ export class Settings {
   private read(file: string, schema: z.ZodType): Omit<Loaded, 'stamp'> {
     const name = abbreviateHome(file);
     const lastGood = this.lastGood.get(file) ?? '';
+    let text: string;
+    let config: unknown;
     try {
-      const text = readIfExists(file) ?? '';
-      const config = parseConfig(text, name, schema);
-      if (text !== lastGood) this.lastGood.set(file, text);
-      return { config, problem: null };
+      text = readIfExists(file) ?? '';
+      config = parseConfig(text, name, schema);
     } catch (error) {
       const problem = error instanceof BoughError ? error.message : `${name}: ${messageOf(error)}`;
-      return { config: parseConfig(lastGood, name, schema), problem };
+      return { config: parseOrDefaults(lastGood, name, schema), problem };
     }
+    try {
+      if (text !== lastGood) this.lastGood.set(file, text);
+    } catch {
+      // A full disk is no mistake in the file, which is in force all the same.
+    }
+    return { config, problem: null };
+  }
+}
+
+/** What an earlier version of bough accepted, this one may not. */
+function parseOrDefaults(text: string, name: string, schema: z.ZodType): unknown {
+  try {
+    return parseConfig(text, name, schema);
+  } catch {
+    return parseConfig('', name, schema);
   }
 }
 

@@ -83,7 +83,7 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
     const task = app.tasks.insert({
       uid: randomBytes(8).toString('hex'),
       projectId: project.id,
-      title: input.title?.trim() ? input.title : titleFromPrompt(prompt) || input.branch || 'Untitled',
+      title: input.title?.trim() || titleFromPrompt(prompt) || input.branch || 'Untitled',
       position: lastPosition(app.tasks.all()),
       parent,
       createdBy: callingAgent(caller),

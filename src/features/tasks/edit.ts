@@ -21,12 +21,13 @@ export const taskEdits = z.object({
 });
 
 export async function editTask(app: App, task: Task, edits: z.output<typeof taskEdits>, call: Call): Promise<void> {
-  const { title, prompt, stage, pin, move, agent, model, permissionMode } = edits;
+  const title = edits.title?.trim();
+  const { prompt, stage, pin, move, agent, model, permissionMode } = edits;
   const isRunning = isLive(task.status.activity);
   if (Object.values(edits).every((value) => value === undefined)) {
     throw new BoughError('Say what to change, such as --title; see bough edit --help.', 'usage');
   }
-  if (title?.trim() === '' || agent?.trim() === '') throw new BoughError('A title or agent cannot be empty.', 'usage');
+  if (title === '' || agent?.trim() === '') throw new BoughError('A title or agent cannot be empty.', 'usage');
   if (prompt !== undefined && (isRunning || task.wasPrompted)) {
     throw new BoughError(`The agent of ${labelOf(task)} already has its prompt; use bough send to tell it more.`);
   }

@@ -25,6 +25,9 @@ import type { Server } from '../windows/servers.ts';
 import { promptFile, taskVariables } from './environment.ts';
 import { directoryOf, isLost, labelOf, type Task } from './task.ts';
 
+const SHELL_BUSY_MS = 500;
+const SHELL_PROFILE_MS = 1500;
+
 /** Starts the task's agent, in its conversation if it has one. The caller holds the task's turn in `taskQueue`. */
 export async function launchAgent(app: App, task: Task, caller: Caller): Promise<void> {
   const token = randomBytes(6).toString('hex');
@@ -115,13 +118,9 @@ async function inTaskPane(
   await server.exclusively(async () => {
     const old =
       app.servers.agentPane(task)?.pane ?? (wasLost ? await resurrectedPane(app, server, cwd, caller) : undefined);
-    // The shell left by the last agent is replaced only when nothing is running in it, once its profile has.
-    const place: PanePlace = !old
-      ? placeWindow(app, server, projectOf(app, task), task.title, caller)
-      : {
-          kind: old.isDead || (await poll(() => isChildless(old.pid), 500, 25)) ? 'replacing' : 'beside',
-          pane: old.id,
-        };
+    const place: PanePlace = old
+      ? { kind: (await isFree(old, task)) ? 'replacing' : 'beside', pane: old.id }
+      : placeWindow(app, server, projectOf(app, task), task.title, caller);
     const argv = await prepare(server, place);
     const env = { ...caller.env, PATH: task.searchPath };
     const made = await openPane(server.tmux, place, { argv, cwd, variables: taskVariables(app, task), env });
@@ -134,6 +133,12 @@ async function inTaskPane(
     const { identity } = await server.refresh();
     if (task.run) app.tasks.update(task, { run: { ...task.run, server: identity } });
   });
+}
+
+/** Whether nothing runs in the shell that the last agent left. One that has just started gets time for its profile. */
+async function isFree(pane: Pane, task: Task): Promise<boolean> {
+  const patience = Math.max(SHELL_BUSY_MS, task.status.since + SHELL_PROFILE_MS - Date.now());
+  return pane.isDead || poll(() => isChildless(pane.pid), patience, 25);
 }
 
 /** tmux-resurrect brings a task's pane back as a plain shell in its worktree. */

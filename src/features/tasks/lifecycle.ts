@@ -7,7 +7,7 @@ import { taskDirectory } from '../../core/paths.ts';
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
 import { findTmux } from '../../drivers/mux/tmux/server.ts';
-import { isChildless, signalProcess } from '../../drivers/process-table.ts';
+import { signalProcess } from '../../drivers/process-table.ts';
 import { isAgentRunning } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
 import { projectOf } from '../projects/project.ts';
@@ -21,8 +21,6 @@ import { launchAgent, launchShell } from './launch.ts';
 import { isLost, labelOf, type Task } from './task.ts';
 
 const EXIT_GRACE_MS = 5000;
-/** How long the shell that replaces an agent may take over its profile. */
-const SHELL_SETTLE_MS = 1500;
 
 /** Runs a job when no other is changing the task. */
 export function withTask<T>(app: App, task: Task, job: () => Promise<T>): Promise<T> {
@@ -44,7 +42,6 @@ export async function startTask(app: App, task: Task, call: Call): Promise<void>
   const project = projectOf(app, task);
   app.tasks.update(task, { searchPath });
   app.projects.update(project, { archived: false, usedAt: Date.now() });
-  await awaitShell(app, task);
   const isFirstStart = task.usesWorktree && !task.worktree;
   const undo = await provisionWorkspace(app, task, call);
   try {
@@ -55,13 +52,6 @@ export async function startTask(app: App, task: Task, call: Call): Promise<void>
     throw error;
   }
   if (isFirstStart) prepareProject(app, project, call.caller.env, task.base);
-}
-
-/** An agent says that it has ended a moment before its pane is free. */
-async function awaitShell(app: App, task: Task): Promise<void> {
-  const pane = app.servers.agentPane(task)?.pane;
-  const remaining = task.status.since + SHELL_SETTLE_MS - Date.now();
-  if (pane && remaining > 0) await poll(() => isChildless(pane.pid), remaining, 25);
 }
 
 /** Ends the agent and all that it started, politely and then not. Its pane stays, as a shell. */

@@ -9,8 +9,9 @@ import type { Server } from './servers.ts';
 
 const WINDOW_NAME_WIDTH = 20;
 
+/** tmux doubles a backslash when it renames a window, so a look-alike stands in. */
 export function windowName(title: string): string {
-  return truncate(title, WINDOW_NAME_WIDTH);
+  return truncate(title, WINDOW_NAME_WIDTH).replaceAll('\\', '∖');
 }
 
 /** The caller's session if the project is being worked on there; else the session that the project has. */

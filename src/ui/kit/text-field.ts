@@ -76,7 +76,9 @@ export class TextField {
   }
 
   private replace(from: number, to: number, text: string): void {
+    const isLaidOut = this.layout.value === this.value && this.layout.width === this.width;
     this.value = this.value.slice(0, from) + text + this.value.slice(to);
+    if (isLaidOut) this.layout = { ...this.layout, value: this.value, rows: this.rewrapped(from, to, text.length) };
     this.caret = from + text.length;
     this.onChange();
   }
@@ -159,29 +161,46 @@ export class TextField {
   /** Remembered, since a long paste takes tens of milliseconds to wrap and is redrawn at any agent's event. */
   private rows(): Row[] {
     const { value, width, layout } = this;
-    if (layout.value !== value || layout.width !== width) this.layout = { value, width, rows: this.wrapped() };
+    if (layout.value !== value || layout.width !== width) this.layout = { value, width, rows: [...this.wrapped(0)] };
     return this.layout.rows;
   }
 
-  /** Wraps at spaces, leaving the last column for the caret. */
-  private wrapped(): Row[] {
-    const rows: Row[] = [];
-    let [start, used, wordStart, wordWidth] = [0, 0, 0, 0];
-    for (const { 0: cluster, index } of this.value.matchAll(CLUSTER)) {
+  /** The rows after `from` to `to` was replaced: wrapped anew only until they fall in step with the old ones. */
+  private rewrapped(from: number, to: number, length: number): Row[] {
+    const old = this.layout.rows;
+    const shift = from + length - to;
+    // A shortened word may now fit on the row above, and a mark may join the character before it.
+    let next = Math.max(0, old.findLastIndex((row) => row.start <= from) - 2);
+    const rows = old.slice(0, next);
+    for (const row of this.wrapped(old[next]?.start ?? 0)) {
+      while ((old[next]?.start ?? Infinity) + shift < row.start) next++;
+      if (row.start > from + length && old[next]?.start === row.start - shift) {
+        return rows.concat(old.slice(next).map(({ start, end }) => ({ start: start + shift, end: end + shift })));
+      }
+      rows.push(row);
+    }
+    return rows;
+  }
+
+  /** Wraps at spaces from the start of a row, leaving the last column for the caret. */
+  private *wrapped(from: number): Generator<Row> {
+    let [start, used, wordStart, wordWidth] = [from, 0, from, 0];
+    for (const { 0: cluster, index: offset } of this.value.slice(from).matchAll(CLUSTER)) {
+      const index = from + offset;
       if (cluster === '\n') {
-        rows.push({ start, end: index });
+        yield { start, end: index };
         [start, used, wordStart, wordWidth] = [index + 1, 0, index + 1, 0];
         continue;
       }
       const width = widthOf(displayable(cluster));
       if (used + width >= this.width && index > start) {
         const breaksAtWord = wordStart > start && wordWidth + width < this.width;
-        rows.push({ start, end: breaksAtWord ? wordStart : index });
+        yield { start, end: breaksAtWord ? wordStart : index };
         [start, used] = breaksAtWord ? [wordStart, wordWidth] : [index, 0];
       }
       used += width;
       [wordStart, wordWidth] = cluster === ' ' ? [index + 1, 0] : [wordStart, wordWidth + width];
     }
-    return [...rows, { start, end: this.value.length }];
+    yield { start, end: this.value.length };
   }
 }

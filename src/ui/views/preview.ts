@@ -1,5 +1,5 @@
 import { coalesce } from '../../core/async.ts';
-import { DIM, type Line, span } from '../../core/styled.ts';
+import { DIM, fit, type Line, span } from '../../core/styled.ts';
 import { wrap } from '../../core/text.ts';
 import type { Result } from '../../features/operations.ts';
 import { parseScreen } from '../kit/ansi.ts';
@@ -12,6 +12,11 @@ const REFRESH_MS = 300;
 const FIRST_FETCH_MS = 5;
 
 const isBlank = (line: Line | undefined): boolean => !line?.some(({ text }) => text.trim());
+
+/** A rule that is cut has lost nothing, so it gets no ellipsis. */
+function cutToWidth(line: Line, columns: number): Line {
+  return fit(line, columns).map((part) => ({ ...part, text: part.text.replace(/([\u2500-\u257f])…$/, '$1$1') }));
+}
 
 /** The selected agent's screen, kept live for as long as the view is open. */
 export class Preview {
@@ -50,7 +55,7 @@ export class Preview {
     const lines = parseScreen(content.screen).filter((line, y, all) => !isBlank(line) || !isBlank(all[y + 1]));
     this.scrolled = Math.max(0, Math.min(this.scrolled, lines.length - rows));
     const end = lines.length - this.scrolled;
-    return lines.slice(Math.max(0, end - rows), end);
+    return lines.slice(Math.max(0, end - rows), end).map((line) => cutToWidth(line, columns));
   }
 
   stop(): void {

@@ -144,13 +144,13 @@ export function sidebarView(host: Host): View<'sidebar'> {
       const lost = tasks.filter((task) => task.lost).length;
       const offer = `${plural(lost, 'agent')} stopped with tmux. Press ${host.keyFor('resume')} to resume.`;
       const top = [
-        spread([span(' bough', BOLD)], tallyLine([...tasks, ...sessions]), columns),
+        spread([span(' bough', BOLD)], tallyLine([...tasks, ...sessions]), columns - 1),
         ...problems.slice(0, 1).flatMap((problem) => paragraph(problem, { fg: COLORS.red })),
         ...(lost ? paragraph(offer, { fg: COLORS.yellow }) : []),
         ...(tasks.length ? [] : paragraph(`No tasks yet.\n\nPress ${newTaskKey} to give an agent its first one.`, {})),
       ];
       const shown = selection.window(rows - top.length, heightOf, (row) =>
-        drawRow(row, row === selection.current, row.key === `task ${current}`, columns),
+        drawRow(row, row === selection.current, row.key === `task ${current}`, columns - 1),
       );
       rowAt = [...top.map(() => undefined), ...shown.map(({ item, line }) => (line.length ? item : undefined))];
       return { lines: [...top, ...shown.map(({ line }) => line)] };

@@ -87,3 +87,19 @@ test('moving about changes no text, and the picture and its caret stay within th
     SEEDED,
   );
 });
+
+test('after any edits, it is wrapped as the same text is afresh', () => {
+  const keys = fc.constantFrom('left', 'up', 'down', 'alt-b', 'backspace', 'delete', 'ctrl-w', 'ctrl-k');
+  const steps = fc.array(fc.oneof(keys, clusters), { minLength: 10, maxLength: 40 });
+  fc.assert(
+    fc.property(fc.array(clusters), steps, fc.integer({ min: 4, max: 12 }), (start, edits, width) => {
+      const field = fieldWith(start.flat().join(''));
+      for (const edit of edits) {
+        if (typeof edit === 'string') press(field, [edit]);
+        else field.insert(edit.join(''));
+        expect(field.draw(width, 9999).lines).toEqual(fieldWith(field.text).draw(width, 9999).lines);
+      }
+    }),
+    { ...SEEDED, numRuns: 100 },
+  );
+});

@@ -1,8 +1,4 @@
-export interface Screen {
-  /** From `capture-pane -p -e`. */
-  lines: string[];
-  cursor: { x: number; y: number };
-}
+import type { Screen } from '../../mux/tmux/panes.ts';
 
 interface Row {
   text: string;

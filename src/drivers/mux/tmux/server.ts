@@ -1,14 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { poll } from '../../../core/async.ts';
 import { type Environment, withoutLocalVariables } from '../../../core/caller.ts';
 import { BoughError } from '../../../core/errors.ts';
 import { resolvedPath } from '../../files.ts';
 import { attempt, findProgram } from '../../process.ts';
+import { isAnswering } from '../../socket.ts';
 
 export type TmuxCommand = string[];
 
 export class ServerGoneError extends BoughError {}
+export class ServerMismatchError extends BoughError {}
 
+const EXIT_GRACE_MS = 1000;
 const SERVER_GONE =
   /^(no server running|server exited|lost server|error connecting to .*\((No such file|Connection refused))/m;
 
@@ -60,8 +64,15 @@ export class TmuxServer {
       input: options.input,
     });
     if (exitCode === 0) return stdout;
-    if (SERVER_GONE.test(stderr)) throw new ServerGoneError('tmux is not running; start it with bough or tmux.');
-    throw new BoughError(`tmux: ${stderr.trim() || stdout.trim()}`);
+    if (!SERVER_GONE.test(stderr)) throw new BoughError(`tmux: ${stderr.trim() || stdout.trim()}`);
+    // A server of another version hangs up just as one that is exiting does, but it stays.
+    const hasLeft = async (): Promise<boolean> => !(await isAnswering(this.socket));
+    if (stderr.includes('unexpectedly') && !(await poll(hasLeft, EXIT_GRACE_MS))) {
+      throw new ServerMismatchError(
+        `${this.program} cannot talk to the tmux server, which may be of another version; use its tmux, or restart it.`,
+      );
+    }
+    throw new ServerGoneError('tmux is not running; start it with bough or tmux.');
   }
 }
 

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readInputBox, readStartupDialog, type Screen } from '../../../../src/drivers/agents/claude/screen.ts';
+import { readInputBox, readStartupDialog } from '../../../../src/drivers/agents/claude/screen.ts';
+import type { Screen } from '../../../../src/drivers/mux/tmux/panes.ts';
 import { ROOT } from '../../../support/paths.ts';
 
 // Screens of Claude Code 2.1.358, filed by how they should be read. Each is the output of
