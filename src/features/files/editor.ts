@@ -31,7 +31,7 @@ export async function openEditor(app: App, caller: Caller, file: string, line?: 
   }
   // An editor's own searches should cover the checkout that the file is in.
   const top = await new Git(dirname(file), env).attempt(['rev-parse', '--show-toplevel']);
-  const cwd = top.exitCode ? dirname(file) : top.stdout.slice(0, -1);
+  const cwd = top.exitCode ? dirname(file) : top.stdout;
   if (needsTerminal) return ['/bin/sh', '-c', 'cd "$0" && exec "$@"', cwd, ...argv];
   const [shell = '', ...args] = argv;
   const { exitCode } = await attempt(shell, args, { env, cwd });
