@@ -1,3 +1,6 @@
+import { GRAPH_KEYS } from './graph-keys.ts';
+import { PROJECT_KEYS } from './project-keys.ts';
+
 export interface ViewAction {
   label: string;
   keys: string[];
@@ -79,6 +82,8 @@ export const VIEW_KEYS = {
     close: { label: 'Close, keeping the prompt', keys: ['escape', 'ctrl-c'], footer: 'close' },
     ...COMMON,
   },
+  project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...COMMON },
+  graph: { ...GRAPH_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;
 
 export type ViewName = keyof typeof VIEW_KEYS;

@@ -1,7 +1,9 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
 import { fileOperations } from './files/operations.ts';
+import { graphOperations } from './graph/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
+import { overviewOperations } from './projects/overview.ts';
 import { radarOperations } from './radar/operations.ts';
 import { restOperations } from './rest/operations.ts';
 import { reviewOperations } from './review/operations.ts';
@@ -32,6 +34,8 @@ export const OPERATIONS = {
   ...terminalOperations,
   ...windowOperations,
   ...projectOperations,
+  ...overviewOperations,
+  ...graphOperations,
   ...settingsOperations,
   ...notificationOperations,
   ...fileOperations,

@@ -6,17 +6,9 @@ import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { findRepository, orderedProjects, type Project, projectOf } from '../projects/project.ts';
 import { sendMessage } from '../tasks/send.ts';
-import { labelOf, resolveTask, type Task } from '../tasks/task.ts';
+import { labelOf, resolveTask } from '../tasks/task.ts';
 import { type ConflictEntry, conflictList, warningFor } from './format.ts';
-import { conflictsIn, radarOf } from './radar.ts';
-
-export function conflictEntries(app: App, project: Project, task?: Task): ConflictEntry[] {
-  return conflictsIn(app, project.id, task).map((conflict) => ({
-    ...conflict,
-    project: project.name,
-    titles: conflict.tasks.map((id) => app.tasks.get(id)?.title ?? ''),
-  }));
-}
+import { conflictEntries, radarOf } from './radar.ts';
 
 async function check(app: App, project: Project, call: Call): Promise<void> {
   const radar = radarOf(app, project);

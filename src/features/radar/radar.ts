@@ -1,9 +1,9 @@
 import type { ConflictSummary } from '../../core/model.ts';
 import type { App } from '../app.ts';
-import type { Project } from '../projects/project.ts';
-import { projectOf } from '../projects/project.ts';
+import { type Project, projectOf } from '../projects/project.ts';
 import { storeOf } from '../snapshots/snapshots.ts';
 import type { Task } from '../tasks/task.ts';
+import type { ConflictEntry } from './format.ts';
 import { isOnRadar, ProjectRadar } from './project-radar.ts';
 import type { Conflict } from './trials.ts';
 
@@ -14,13 +14,21 @@ export function radarOf(app: App, project: Project): ProjectRadar {
 }
 
 /** A task that has gone takes its conflicts with it, without waiting for a sweep. */
-export function conflictsIn(app: App, projectId: number, task?: Task): Conflict[] {
+function conflictsIn(app: App, projectId: number, task?: Task): Conflict[] {
   const isThere = (id: number): boolean => {
     const member = app.tasks.get(id);
     return !!member && isOnRadar(member);
   };
   const all = app.radars.get(projectId)?.conflicts ?? [];
   return all.filter(({ tasks }) => (!task || tasks.includes(task.id)) && tasks.every(isThere));
+}
+
+export function conflictEntries(app: App, project: Project, task?: Task): ConflictEntry[] {
+  return conflictsIn(app, project.id, task).map((conflict) => ({
+    ...conflict,
+    project: project.name,
+    titles: conflict.tasks.map((id) => app.tasks.get(id)?.title ?? ''),
+  }));
 }
 
 export function summariseConflicts(app: App, task: Task): ConflictSummary | null {

@@ -5,7 +5,7 @@ import { abbreviateHome } from '../../core/paths.ts';
 import { BOLD, DIM, type Line, span, table, toAnsi } from '../../core/styled.ts';
 import { age, excerpt, plural, printable } from '../../core/text.ts';
 
-function stateOf(task: TaskSummary): Line {
+export function stateLine(task: TaskSummary): Line {
   const word = task.archived
     ? 'archived'
     : task.stage === 'backlog' || task.stage === 'done'
@@ -20,7 +20,7 @@ export function taskTable(tasks: TaskSummary[], terminal: Terminal): string {
   const header = ['ID', 'STATE', 'FOR', 'PROJECT', 'TITLE', 'LINES', 'DETAIL'].map((name) => [span(name, DIM)]);
   const rows = tasks.map((task) => [
     [span(String(task.id))],
-    stateOf(task),
+    stateLine(task),
     [span(age(now - task.since), DIM)],
     [span(task.project)],
     [span(excerpt(task.title, 60), BOLD)],
@@ -32,7 +32,7 @@ export function taskTable(tasks: TaskSummary[], terminal: Terminal): string {
 
 export function taskLine(task: TaskSummary, terminal: Terminal): string {
   const place = task.worktree ? `  ${task.branch} in ${abbreviateHome(task.worktree)}` : '';
-  const line = [span(`${task.id}  `), ...stateOf(task), span(`  ${excerpt(task.title, 60)}`, BOLD), span(place, DIM)];
+  const line = [span(`${task.id}  `), ...stateLine(task), span(`  ${excerpt(task.title, 60)}`, BOLD), span(place, DIM)];
   return toAnsi(line, terminal);
 }
 
@@ -44,7 +44,7 @@ export function taskSheet(
   const { changes } = task;
   const facts: [string, Line][] = [
     ['Task', [span(`${task.id}  `), span(excerpt(task.title, 500), BOLD)]],
-    ['State', [...stateOf(task), ...text(task.detail && `: ${task.detail}`)]],
+    ['State', [...stateLine(task), ...text(task.detail && `: ${task.detail}`)]],
     ['Stage', text(task.stage)],
     ['Project', text(task.project)],
     ['Branch', text(task.branch && task.branch + (task.base ? `, from ${task.base}` : ''))],

@@ -13,7 +13,7 @@ import {
 import type { Project } from '../projects/project.ts';
 import type { Task } from '../tasks/task.ts';
 
-const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
+export const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
 
 /** The local branch and its remote twin; `origin/main` names only the latter. */
 function twinsOf(branches: Branch[], name: string): { local?: Branch; remote?: Branch } {

@@ -1,0 +1,16 @@
+export const GRAPH_KEYS = {
+  open: { label: "Show the commit's changes", keys: ['enter'], footer: 'diff' },
+  search: { label: 'Search', keys: ['/'], footer: 'search' },
+  nextMatch: { label: 'Next match', keys: ['n'] },
+  previousMatch: { label: 'Previous match', keys: ['N'] },
+  nextTask: { label: "Next task's branch", keys: [']'], footer: 'next task' },
+  previousTask: { label: "Previous task's branch", keys: ['['] },
+  down: { label: 'Down', keys: ['j', 'down'] },
+  up: { label: 'Up', keys: ['k', 'up'] },
+  pageDown: { label: 'A page down', keys: ['pagedown', 'space', 'ctrl-d'] },
+  pageUp: { label: 'A page up', keys: ['pageup', 'ctrl-u'] },
+  first: { label: 'To the newest commit', keys: ['g', 'home'] },
+  last: { label: 'To the oldest commit', keys: ['G', 'end'] },
+  reload: { label: 'Read the branches again', keys: ['ctrl-r'] },
+  close: { label: 'Close', keys: ['q', 'escape', 'ctrl-c'], footer: 'close' },
+};
