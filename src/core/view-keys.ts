@@ -1,3 +1,4 @@
+import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
 
@@ -84,6 +85,7 @@ export const VIEW_KEYS = {
   },
   project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...COMMON },
   graph: { ...GRAPH_KEYS, ...COMMON },
+  files: { ...FILES_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;
 
 export type ViewName = keyof typeof VIEW_KEYS;

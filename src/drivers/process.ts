@@ -17,6 +17,8 @@ export interface RunOptions {
   isVerbatim?: boolean;
   /** Hears both streams while the program runs. */
   onOutput?: (text: string) => void;
+  /** Enough output: the program is stopped there, and counts as having succeeded. */
+  enoughBytes?: number;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -40,7 +42,7 @@ export async function attempt(program: string, args: string[], options: RunOptio
     ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
     encoding: 'buffer',
     stripFinalNewline: !options.isVerbatim,
-    maxBuffer: MAX_OUTPUT_BYTES,
+    maxBuffer: { stdout: options.enoughBytes ?? MAX_OUTPUT_BYTES, stderr: MAX_OUTPUT_BYTES },
     timeout,
     cancelSignal: options.signal,
     reject: false,
@@ -51,9 +53,10 @@ export async function attempt(program: string, args: string[], options: RunOptio
   if (onOutput) for (const stream of [child.stdout, child.stderr]) stream?.on('data', (data) => onOutput(String(data)));
   const result = await child;
   if (result.timedOut) throw new BoughError(`${program} did not finish within ${timeout / 1000} s.`);
-  if (result.exitCode !== undefined && !result.isMaxBuffer) {
+  const exitCode = result.isMaxBuffer ? options.enoughBytes && 0 : result.exitCode;
+  if (exitCode !== undefined) {
     const stdout = Buffer.from(result.stdout).toString(options.encoding);
-    return { exitCode: result.exitCode, stdout, stderr: Buffer.from(result.stderr).toString() };
+    return { exitCode, stdout, stderr: Buffer.from(result.stderr).toString() };
   }
   if (result.code === 'ENOENT' && !findProgram(program, options.env.PATH)) {
     throw new BoughError(`${program} was not found on PATH; install it and try again.`);

@@ -2,6 +2,7 @@ import { BoughError } from '../core/errors.ts';
 import type { ViewName } from '../core/view-keys.ts';
 import { Frame, type Surroundings } from './kit/frame.ts';
 import type { Host, View } from './kit/view.ts';
+import { filesView } from './views/files.ts';
 import { graphView } from './views/graph.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
@@ -14,6 +15,7 @@ const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   sidebar: sidebarView,
   project: (host, project) => projectView(host, { project }),
   graph: (host, project) => graphView(host, { project }, (commit) => host.flash(commit)),
+  files: (host, project) => filesView(host, { project }),
 };
 
 export const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];

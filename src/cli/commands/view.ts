@@ -11,7 +11,11 @@ export const view = clientOperation({
   summary: 'Run one of the popups, or the sidebar, in this terminal',
   input: z.object({
     name: z.enum(VIEW_NAMES).describe('Which view'),
-    project: z.string().optional().describe('For new, project and graph: the project').meta({ value: 'project' }),
+    project: z
+      .string()
+      .optional()
+      .describe('For new, project, graph and files: the project')
+      .meta({ value: 'project' }),
   }),
   positionals: ['name', 'project'],
   callers: 'person',

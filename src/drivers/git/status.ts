@@ -24,7 +24,7 @@ export interface Scan {
 /** How many fields come before the path, in each kind of line. */
 const LEADING_FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-async function readStatus(git: Git, submodules: 'none' | 'all'): Promise<Scan> {
+export async function readStatus(git: Git, submodules: 'none' | 'all'): Promise<Scan> {
   const options = ['--branch', '--no-ahead-behind', '--no-renames', '-uall', `--ignore-submodules=${submodules}`];
   const scan: Scan = { head: null, branch: null, entries: [] };
   for (const line of await git.entries(['status', '--porcelain=v2', '-z', ...options], RAW)) {

@@ -1,0 +1,23 @@
+/** The keys of the file tree. Those that move act on the list or the preview, whichever has the cursor. */
+export const FILES_KEYS = {
+  open: { label: 'Open the folder, or go into the file', keys: ['enter'], footer: 'open' },
+  findName: { label: 'Search by name', keys: ['/', 'ctrl-t'], footer: 'name' },
+  findText: { label: 'Search in the files', keys: ['s', 'ctrl-s'], footer: 'text' },
+  edit: { label: 'Open your editor at this line', keys: ['e', 'ctrl-o'], footer: 'edit' },
+  source: { label: 'Markdown: rendered or source', keys: ['m'] },
+  pane: { label: 'Between the list and the preview', keys: ['tab'], footer: 'pane' },
+  down: { label: 'Down', keys: ['j', 'down', 'ctrl-n'] },
+  up: { label: 'Up', keys: ['k', 'up', 'ctrl-p'] },
+  left: { label: 'Fold, or scroll left', keys: ['h', 'left'] },
+  right: { label: 'Unfold, or scroll right', keys: ['l', 'right'] },
+  halfDown: { label: 'Half a page down', keys: ['ctrl-d'] },
+  halfUp: { label: 'Half a page up', keys: ['ctrl-u'] },
+  first: { label: 'To the top', keys: ['g', 'home'] },
+  last: { label: 'To the bottom', keys: ['G', 'end'] },
+  previewDown: { label: 'Page the preview down', keys: ['space', 'pagedown'] },
+  previewUp: { label: 'Page the preview up', keys: ['b', 'pageup'] },
+  nextChanged: { label: 'Next changed file', keys: [']'] },
+  previousChanged: { label: 'Previous changed file', keys: ['['] },
+  back: { label: 'Leave the preview or the search, or else close', keys: ['escape'], footer: 'back' },
+  close: { label: 'Close', keys: ['q', 'ctrl-c'], footer: 'close' },
+};
