@@ -2,6 +2,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../src/core/errors.ts';
 import { completion } from './completion.ts';
 import { create } from './create.ts';
+import { files } from './files.ts';
 import type { Settings } from './harness/measure.ts';
 import { describeMachine, TABLE_HEAD, tableRow } from './harness/report.ts';
 import { type Area, Rig } from './harness/rig.ts';
@@ -13,7 +14,7 @@ import { remove } from './remove.ts';
 import { setup } from './setup.ts';
 import { snapshot } from './snapshot.ts';
 
-const AREAS: Record<string, Area> = { picker, hook, ls, completion, idle, create, setup, remove, snapshot };
+const AREAS: Record<string, Area> = { picker, hook, ls, completion, idle, create, setup, remove, snapshot, files };
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');

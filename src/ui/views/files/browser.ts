@@ -1,18 +1,14 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { coalesce } from '../../../core/async.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { RawPath } from '../../../drivers/git/git.ts';
 import type { Place } from '../../../features/files/checkout.ts';
+import { Rereader } from '../../kit/rereader.ts';
 import type { Host } from '../../kit/view.ts';
 import { FilePreview } from './preview.ts';
 import { Scroller } from './scroller.ts';
 import { Search } from './search.ts';
 import { type Entry, FileTree, isFolder, shownPath } from './tree.ts';
-
-/** Every event of every agent asks for a refresh, so git rests between looks, longer in a slow repository. */
-const MIN_REST_MS = 500;
-const REST_FACTOR = 5;
 
 /** What the files view shows, kept up to date: the list, its cursor, and the file under that. */
 export class Browser {
@@ -26,20 +22,20 @@ export class Browser {
   problem: string | null = null;
   /** Untracked files come a moment after the tracked ones. */
   isComplete = false;
-  /** The latest look for changes. */
+  /** Until it is complete, resolves when it is. */
   updated: Promise<void> = Promise.resolve();
   private readonly host: Host;
   private place: Place;
   private stamp: string | undefined;
   private previewed: Entry | undefined;
-  private isStale = false;
-  private isUpdating = false;
+  private readonly rereader: Rereader;
   /** Reads the file under the cursor. Held keys skip the files that they pass. */
   readonly read = coalesce(() => this.readCurrent());
 
   constructor(host: Host, place: Place) {
     this.host = host;
     this.place = place;
+    this.rereader = new Rereader(host, () => this.update().catch((error) => this.report(error)));
     const onResults = (isNewQuery: boolean): void => this.relist(isNewQuery ? null : this.current);
     this.search = new Search(host, this.tree, () => this.place, onResults);
   }
@@ -51,8 +47,7 @@ export class Browser {
   /** Waits only for what the first paint needs. */
   async refresh(): Promise<void> {
     if (!this.root) await this.listFiles().then(this.read, (error) => this.report(error));
-    this.isStale = !!this.root;
-    if (!this.isUpdating) void this.keepUp();
+    if (this.root) this.updated = this.rereader.refresh();
   }
 
   moveTo(index: number): void {
@@ -74,7 +69,7 @@ export class Browser {
   }
 
   dispose(): void {
-    this.isStale = false;
+    this.rereader.stop();
     this.search.end();
   }
 
@@ -96,19 +91,6 @@ export class Browser {
     if (tracked === null) return;
     this.tree.setTracked(tracked);
     this.relist(this.current);
-  }
-
-  private async keepUp(): Promise<void> {
-    this.isUpdating = true;
-    while (this.isStale) {
-      this.isStale = false;
-      const started = performance.now();
-      this.updated = this.update().catch((error) => this.report(error));
-      await this.updated;
-      this.host.redraw();
-      await delay(Math.max(MIN_REST_MS, (performance.now() - started) * REST_FACTOR), null, { ref: false });
-    }
-    this.isUpdating = false;
   }
 
   private async update(): Promise<void> {
