@@ -13,6 +13,8 @@ export function parseConfig<Schema extends z.ZodType>(text: string, file: string
   if (text.includes('\0')) throw mistake(0, 'this is not UTF-8 text; save it as that');
   const [syntaxError] = document.errors;
   if (syntaxError?.code === 'MULTIPLE_DOCS') throw mistake(syntaxError.pos[0], 'remove this "---" between settings');
+  const oddSpace = text.search(/(?<=^\s*|:)\u00a0/m);
+  if (syntaxError && oddSpace >= 0) throw mistake(syntaxError.pos[0], 'replace the no-break spaces with plain ones');
   if (syntaxError) throw mistake(syntaxError.pos[0], syntaxError.message);
   visit(document, {
     // A key with nothing after it is one whose lines were commented out.

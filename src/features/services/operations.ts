@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Caller } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { ServiceSummary } from '../../core/model.ts';
 import type { Terminal } from '../../core/operation.ts';
@@ -6,9 +7,10 @@ import { BOLD, COLORS, DIM, span, table } from '../../core/styled.ts';
 import { captureText } from '../../drivers/mux/tmux/panes.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
+import { configOf } from '../projects/project.ts';
 import { requireFiles } from '../snapshots/snapshots.ts';
 import { withTask } from '../tasks/lifecycle.ts';
-import { resolveTask, type Task } from '../tasks/task.ts';
+import { currentTask, resolveTask, type Task } from '../tasks/task.ts';
 import { assignPorts } from './ports.ts';
 import { serviceNames, startService, stopServices } from './services.ts';
 import { probePorts, servicePane, servicesOf } from './state.ts';
@@ -17,6 +19,18 @@ const input = z.object({
   task: fields.task,
   name: fields.name('A service; all of them if omitted', 'name').optional(),
 });
+
+/** Within a task, `bough service start web` names a service. */
+function target(app: App, { task, name }: z.output<typeof input>, caller: Caller): { task: Task; name?: string } {
+  const here = task && !name ? currentTask(app, caller) : undefined;
+  if (task && here && Object.hasOwn(configOf(app, here).services ?? {}, task)) return { task: here, name: task };
+  return { task: resolveTask(app, task, caller), name };
+}
+
+/** tmux puts its note of the exit on the pane's last row. */
+function withoutDeadPaneNote(output: string): string {
+  return output.replace(/\n*Pane is dead \((status|signal) (\w+)[^\n]*$/, '\n[It ended with $1 $2.]').trimStart();
+}
 
 async function current(app: App, task: Task): Promise<ServiceSummary[]> {
   await assignPorts(app, task);
@@ -40,9 +54,9 @@ function serviceAction(summary: string, act: (app: App, task: Task, names: strin
     positionals: ['task', 'name'],
     callers: 'anyone',
     async run(app, given, { caller }) {
-      const task = resolveTask(app, given.task, caller);
+      const { task, name } = target(app, given, caller);
       requireFiles(task);
-      await withTask(app, task, () => act(app, task, serviceNames(app, task, given.name)));
+      await withTask(app, task, () => act(app, task, serviceNames(app, task, name)));
       return current(app, task);
     },
     text: serviceTable,
@@ -73,17 +87,17 @@ export const serviceOperations = {
     callers: 'anyone',
     readOnly: true,
     async run(app, given, { caller }) {
-      const task = resolveTask(app, given.task, caller);
+      const { task, name } = target(app, given, caller);
       await app.servers.lastOf(task)?.refresh();
-      const panes = serviceNames(app, task, given.name).flatMap((name) => servicePane(app, task, name) ?? []);
+      const panes = serviceNames(app, task, name).flatMap((one) => servicePane(app, task, one) ?? []);
       if (!panes.length)
         throw new BoughError(
-          `${given.name ?? 'No service'} has ${given.name ? 'not ' : ''}been started; run bough service start ${task.id}.`,
+          `${name ?? 'No service'} has ${name ? 'not ' : ''}been started; run bough service start ${task.id}.`,
         );
       return Promise.all(
         panes.map(async ({ server, pane }) => ({
           name: pane.label,
-          output: (await captureText(server.tmux, pane.id, given.lines)).join('\n'),
+          output: withoutDeadPaneNote((await captureText(server.tmux, pane.id, given.lines)).join('\n')),
         })),
       );
     },

@@ -15,7 +15,7 @@ export function splitByTrust(
   const harmless = { ...rest, defaults: { ...config.defaults }, worktrees: { ...config.worktrees } };
   const sensitive: string[] = [];
   const list = (name: string, value: unknown, note: string = ''): void =>
-    void sensitive.push(`${name}: ${JSON.stringify(value)}${note}`);
+    void sensitive.push(`${name}: ${spelled(value)}${note}`);
   const withhold = <T>(section: T, sectionName: string, name: keyof T & string): void => {
     list(`${sectionName}.${name}`, section[name]);
     delete section[name];
@@ -34,6 +34,14 @@ export function splitByTrust(
   for (const [name, service] of Object.entries(services ?? {})) list(`services.${name}`, service);
   for (const pane of panes ?? []) list('panes', pane);
   return { harmless, sensitive };
+}
+
+/** Commands stay in quotes, so that no character of one is hidden. */
+function spelled(value: unknown): string {
+  if (typeof value !== 'object' || !value) return JSON.stringify(value);
+  return Object.entries(value)
+    .map(([name, part]) => `${name} ${JSON.stringify(part)}`)
+    .join(', ');
 }
 
 function digestOf(file: string): string {

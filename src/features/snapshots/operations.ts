@@ -23,7 +23,8 @@ function snapshotTable(snapshots: Snapshot[], terminal: Terminal): string {
     [span(`${head?.slice(0, 7) ?? ''}${files ? ` + ${plural(files, 'file')}` : ''}`, DIM)],
     [span(note)],
   ]);
-  return table([['ID', 'TAKEN', 'HOLDS', 'NOTE'].map((name) => [span(name, DIM)]), ...rows], terminal);
+  const header = ['ID', 'TAKEN', 'HOLDS', 'NOTE'].map((name) => [span(name, DIM)]);
+  return `${table([header, ...rows], terminal)}\nAdd --to ID to go back to one.`;
 }
 
 export const snapshotOperations = {

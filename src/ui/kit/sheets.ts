@@ -21,13 +21,24 @@ export function withPrompt(sign: string, { lines, cursor }: Required<Picture>, y
   };
 }
 
+/** An item of a list hangs from its dash. */
+function paragraphLines(paragraph: string, columns: number, isBold: boolean): Line[] {
+  const dash = paragraph.startsWith('- ') ? '- ' : '';
+  return wrap(paragraph.slice(dash.length), columns - 2 - dash.length).map((text, index) => [
+    span(` ${index ? ' '.repeat(dash.length) : dash}`, DIM),
+    span(text, isBold ? BOLD : undefined),
+  ]);
+}
+
 /** Any key but `y` and `n` cancels. A question that does not fit scrolls. */
 export function confirmSheet(host: Host, question: string, onYes: () => unknown, onNo?: () => unknown): Sheet {
   let top = 0;
   let hidden = 0;
   return {
     draw({ rows, columns }) {
-      const lines = wrap(question, columns - 2).map((text) => [span(` ${text}`)]);
+      const lines = question
+        .split('\n')
+        .flatMap((paragraph, index, all) => paragraphLines(paragraph, columns, index > 0 && index === all.length - 1));
       const room = Math.max(1, rows - 2);
       hidden = Math.max(0, lines.length - room);
       const more: [string, string][] = top < hidden ? [['down', `${hidden - top} more`]] : [];

@@ -51,8 +51,16 @@ export function detailSpan({ agent, task }: AgentItem): Span {
   const state = task?.stage === 'backlog' ? 'backlog' : agent.activity;
   const text = agent.detail || state.replace(/^./, (letter) => letter.toUpperCase());
   if (isBlocked(agent.activity)) return span(text, { fg: COLORS.yellow });
-  const hasFailed = agent.activity === 'error' || task?.missing || text.startsWith('Set-up failed');
-  return span(text, hasFailed ? { fg: COLORS.red } : DIM);
+  return span(text, hasFailed({ agent, task }) ? { fg: COLORS.red } : DIM);
+}
+
+function hasFailed({ agent, task }: Pick<AgentItem, 'agent' | 'task'>): boolean {
+  return agent.activity === 'error' || !!task?.missing || agent.detail.startsWith('Set-up failed');
+}
+
+/** A question or a failure leaves no room for gauges. */
+export function needsWholeLine(item: AgentItem): boolean {
+  return isBlocked(item.agent.activity) || hasFailed(item) || !!item.task?.lost;
 }
 
 const CONTEXT_WARNING_PERCENT = 80;
@@ -65,7 +73,7 @@ export function gaugesLine(task: TaskSummary | undefined): Line {
   const { subagents, backgroundShells, contextUsed } = task;
   const contextStyle = (contextUsed ?? 0) >= CONTEXT_WARNING_PERCENT ? { fg: COLORS.yellow } : DIM;
   const shown = task.services
-    .slice(0, 2)
+    .slice(0, task.services.some(({ state }) => state !== 'down') ? 2 : 1)
     .map(({ name, port, state }) => [span(`${state === 'up' ? '↑' : '↓'}${port ?? name}`, SERVICE_STYLES[state])]);
   return joined([
     conflictsLine(task.conflicts),

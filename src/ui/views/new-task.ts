@@ -114,7 +114,7 @@ export function newTaskView(host: Host, given: { project?: string; prompt?: stri
     };
     const { untrusted, project: name } = choices;
     if (!untrusted) return start(input);
-    const question = `The config of ${name} asks for:\n${untrusted.lines.join('\n')}\nTrust it? With no, the task starts without.`;
+    const question = `The config of ${name} asks for:\n${untrusted.lines.map((line) => `- ${line}`).join('\n')}\nTrust it? With no, the task starts without these.`;
     const trust = (): Promise<void> =>
       host.client('trust', { project: name, confirmed: untrusted.digest }).then(() => start(input));
     host.showSheet(confirmSheet(host, question, trust, () => start(input)));

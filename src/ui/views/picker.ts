@@ -1,5 +1,5 @@
 import { changesLine } from '../../core/marks.ts';
-import { isBlocked, needsYou } from '../../core/model.ts';
+import { needsYou } from '../../core/model.ts';
 import { abbreviateHome } from '../../core/paths.ts';
 import { BOLD, COLORS, DIM, fit, joined, type Line, span, spread } from '../../core/styled.ts';
 import { displayable, excerpt } from '../../core/text.ts';
@@ -14,6 +14,7 @@ import {
   detailSpan,
   gaugesLine,
   glyphSpan,
+  needsWholeLine,
   sessionItem,
   tallyLine,
   taskItem,
@@ -47,10 +48,7 @@ function drawRow(match: Match, isSelected: boolean, columns: number): Line {
     [detailSpan(match)],
   ]);
   const { text, style } = ageSpan(match.agent);
-  // A question needs the whole line.
-  const figures = isBlocked(match.agent.activity)
-    ? []
-    : [changesLine(match.task?.changes ?? null), gaugesLine(match.task)];
+  const figures = needsWholeLine(match) ? [] : [changesLine(match.task?.changes ?? null), gaugesLine(match.task)];
   const right = joined([...figures, [span(text.padStart(3), style)]]);
   return spread(left, right, columns - 1);
 }

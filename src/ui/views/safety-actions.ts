@@ -1,6 +1,6 @@
 import { BoughError } from '../../core/errors.ts';
 import type { TaskSummary } from '../../core/model.ts';
-import { ago, excerpt } from '../../core/text.ts';
+import { age, excerpt } from '../../core/text.ts';
 import { choiceSheet } from '../kit/palette.ts';
 import { confirmSheet } from '../kit/sheets.ts';
 import type { Host } from '../kit/view.ts';
@@ -43,8 +43,8 @@ export async function offerRewind(host: Host, { id }: TaskSummary): Promise<void
       if ('message' in result) host.flash(`${result.message} Press ${host.keyFor('undo')} to undo.`);
     });
   const choices = snapshots.map((snapshot) => ({
-    label: snapshot.note,
-    hint: ago(snapshot.at),
+    label: `${snapshot.id} ${snapshot.note}`,
+    hint: age(Date.now() - snapshot.at),
     run: () => rewind(snapshot.id),
   }));
   host.showSheet(choiceSheet(host, 'snapshot', choices, 'rewind'));

@@ -11,6 +11,7 @@ import {
   detailSpan,
   gaugesLine,
   glyphSpan,
+  needsWholeLine,
   sessionItem,
   tallyLine,
   taskItem,
@@ -60,8 +61,7 @@ function drawRow(row: Row, isSelected: boolean, isCurrent: boolean, width: numbe
   const pin = task?.pinned ? [span('▲ ', DIM)] : [];
   const title = [bar, glyphSpan(row), span(' '), ...pin, span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined)];
   const first = spread(title, joined([changesLine(task?.changes ?? null), [ageSpan(agent)]]), width);
-  // A question needs the whole line.
-  const second = spread([bar, span('  '), detailSpan(row)], isBlocked(agent.activity) ? [] : gaugesLine(task), width);
+  const second = spread([bar, span('  '), detailSpan(row)], needsWholeLine(row) ? [] : gaugesLine(task), width);
   return [first, second].slice(0, heightOf(row));
 }
 

@@ -56,6 +56,7 @@ test.for([
   ['sidebar: {}\nsidebar: {}\n', /:2: .*unique/],
   ['defaults:\n  base: main\n  model: *.json\n', /:3: .*quotes/],
   ['sidebar: {}\n---\nsidebar: {}\n', /:2: .*"---"/],
+  ['defaults:\n  base:\u00a0main\n  model: opus\n', /:2: .*no-break/],
   ['just words', /:1: expected settings/],
   [Buffer.from(`\ufeff${PLAIN}`, 'utf16le').toString(), /:1: .*UTF-8/],
 ] as const)('the mistake in %j is named with its line', ([text, message]) => {

@@ -140,7 +140,9 @@ test('each task has its own free ports, for its agent and services, across resta
   await world.json(['service', 'start', one.id]);
   await client.sees(`↑${port}`);
   expect(await (await fetch(`http://localhost:${port}`)).text()).toBe(one.worktree);
-  expect((await world.bough(['service', 'output', one.id])).stdout).toMatch(/== web\nserving\n== bad-one\nbroken/);
+  await expect
+    .poll(async () => (await world.bough(['service', 'output', one.id])).stdout)
+    .toBe('== web\nserving\n== bad-one\nbroken\n[It ended with status 1.]');
   expect((await world.bough(['service', 'start', one.id, 'api'])).stderr).toContain(
     'no service "api", only web, bad-one',
   );
@@ -151,7 +153,7 @@ test('each task has its own free ports, for its agent and services, across resta
     { name: 'bad-one', port: null, state: 'down' },
   ]);
   expect((await world.json(['service', 'stop', one.id, 'web']))[0]).toEqual({ name: 'web', port, state: 'down' });
-  await world.json(['service', 'start', one.id, 'web']);
+  await world.json(['service', 'start', 'web'], { cwd: one.worktree });
   await client.sees(`↑${port}`);
   await world.json(['rm', one.id]);
   await expect(fetch(`http://localhost:${port}`)).rejects.toThrow();
@@ -171,6 +173,7 @@ test('a named terminal is listed beside the tasks, and is not closed under a run
   await client.sees(/logs #\(x\); +terminal/);
   await client.keys('Enter');
   await expect.poll(() => client.activePane()).toBe(pane);
+  await client.stopsSeeing('Find a task');
 
   await client.type('echo "in $((1 + 1))"; cat\r');
   await client.sees('in 2');
