@@ -9,7 +9,8 @@ import { EMBEDDED, languageOf } from './languages.ts';
 const MAX_LINE_LENGTH = 400;
 const MAX_RUN_LENGTH = 16_000;
 /** The backstop for a grammar that backtracks. Its file then goes without colour for a while. */
-const DEADLINE_MS = 100;
+const DEADLINE_MS = 50;
+const MAX_TRIES = 3;
 const REST_MS = 30_000;
 const CACHED_RUNS = 64;
 
@@ -31,7 +32,7 @@ const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>
 /** Out of the bundler's sight, so that nothing is read before it is needed. */
 const load = createRequire(import.meta.url);
 const recent = new Map<string, Line[]>();
-let slow = { path: '', until: 0 };
+const resting = new Set<string>();
 let watchdog: { script: Script; context: { job?: () => string } } | undefined;
 
 function engineFor(language: string): HLJSApi {
@@ -45,15 +46,25 @@ function engineFor(language: string): HLJSApi {
 }
 
 /** Only `vm` can stop a regular expression that is under way. */
-function withinDeadline(job: () => string): string | null {
+function withinDeadline(job: () => string, timeout: number): string | null {
   watchdog ??= { script: new Script('job()'), context: createContext() };
   watchdog.context.job = job;
   try {
-    return watchdog.script.runInContext(watchdog.context, { timeout: DEADLINE_MS });
+    return watchdog.script.runInContext(watchdog.context, { timeout });
   } catch (error) {
     if (hasCode(error, 'ERR_SCRIPT_EXECUTION_TIMEOUT')) return null;
     throw error;
   }
+}
+
+/** A busy machine can miss a deadline too, so a job is given up only when it has also had the processor's time. */
+function markUp(job: () => string): string | null {
+  const start = process.cpuUsage();
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const html = withinDeadline(job, DEADLINE_MS * 2 ** tries);
+    if (html !== null || process.cpuUsage(start).user / 1000 > DEADLINE_MS * 1.5) return html;
+  }
+  return null;
 }
 
 function linesOf(html: string): Line[] {
@@ -80,11 +91,15 @@ function colored(path: string, language: string, lines: string[]): Line[] {
   const key = `${language}\n${source}`;
   let result = recent.get(key);
   if (!result) {
-    if (slow.path === path && Date.now() < slow.until) return [];
+    if (resting.has(path)) return [];
     const engine = engineFor(language);
-    const html = withinDeadline(() => engine.highlight(source, { language, ignoreIllegals: true }).value);
-    if (html === null) slow = { path, until: Date.now() + REST_MS };
-    result = html === null ? [] : linesOf(html).slice(lead.length);
+    const html = markUp(() => engine.highlight(source, { language, ignoreIllegals: true }).value);
+    if (html === null) {
+      resting.add(path);
+      setTimeout(() => resting.delete(path), REST_MS).unref();
+      return [];
+    }
+    result = linesOf(html).slice(lead.length);
   }
   recent.delete(key);
   recent.set(key, result);

@@ -33,7 +33,9 @@ export function tableLines(rows: TableCell[][], columns: number): Line[][] {
   if (!widths) {
     return rows.map((row, y) => {
       if (!y && rows.length > 1) return [];
-      const labelled = row.map(({ line }, x) => (y ? [...(rows[0]?.[x]?.line ?? []), span(': ', DIM), ...line] : line));
+      const labelled = row.flatMap(({ line }, x) =>
+        lineWidth(line) ? [y ? [...(rows[0]?.[x]?.line ?? []), span(': ', DIM), ...line] : line] : [],
+      );
       return [...(y > 1 ? [[]] : []), ...labelled.flatMap((line) => wrapLine(line, columns))];
     });
   }

@@ -1,4 +1,4 @@
-import type { Line, Style } from '../../core/styled.ts';
+import { type Line, lineWidth, type Style } from '../../core/styled.ts';
 import { cellWidth } from '../../core/text.ts';
 
 interface Cell {
@@ -18,6 +18,7 @@ function spansOf(cells: Cell[]): Line {
 
 /** Breaks a styled line into rows of at most `width` cells: at spaces and wide characters, or for code anywhere. */
 export function wrapLine(line: Line, width: number, breaks: 'words' | 'anywhere' = 'words'): Line[] {
+  if (lineWidth(line) <= width) return [line];
   const rows: Line[] = [];
   let row: Cell[] = [];
   let [used, wordStart, wordWidth] = [0, 0, 0];

@@ -51,3 +51,9 @@ test('in every language, the spans add up to the line', () => {
     SEEDED,
   );
 });
+
+test('text that makes a grammar backtrack comes back whole, and other files keep their colours', () => {
+  const hard = Array<string>(40).fill('*a'.repeat(199));
+  expect(highlight('hard.md', hard).map(textOf)).toEqual(hard);
+  expect(styleOf(highlight('easy.md', ['# Title'])[0], 'Title')).toMatchObject({ bold: true });
+});

@@ -10,7 +10,7 @@ export interface Found {
 
 const MAX_RESULTS = 300;
 /** A few milliseconds' worth. */
-const BATCH = 2000;
+const BATCH = 1000;
 
 /** Whether a path could match. It is far cheaper than scoring, and leaves accents to the scorer. */
 function sieve(query: string): (path: RawPath) => boolean {
@@ -31,7 +31,7 @@ export async function findByName(paths: RawPath[], query: string, signal: AbortS
       batch.map((path) => ({ path, shown: shownPath(path) })),
       {
         key: 'shown',
-        threshold: 0,
+        threshold: total > MAX_RESULTS ? best.at(-1)?.score : 0,
         limit: MAX_RESULTS,
       },
     );

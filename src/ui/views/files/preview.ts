@@ -10,7 +10,7 @@ import { dropCells, withMatches } from './rows.ts';
 import { Scroller } from './scroller.ts';
 
 /** Rendering is done in one go, so a longer document is shown as its source. */
-const MAX_MARKDOWN_LENGTH = 100_000;
+const MAX_MARKDOWN_LENGTH = 64_000;
 /** Of a longer line, only the part in view is ever looked at. */
 const LONG_LINE = 2000;
 /** Lines are coloured from a multiple of this, so that scrolling mostly finds them done and a comment keeps its start. */
