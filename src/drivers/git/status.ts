@@ -44,14 +44,25 @@ export async function readStatus(git: Git, submodules: 'none' | 'all'): Promise<
 /** Past this many, skipped files are a sparse checkout's, whose flags git keeps true by itself. */
 const MAX_SKIPPED_FILES = 2000;
 
+/** By path, the state in which an index was last found to have no such flag. Listing a large one is slow. */
+const unflagged = new Map<string, string>();
+
 /** Files that someone has told git not to look at: `assume-unchanged` and `skip-worktree`. */
-async function unwatchedFiles(git: Git): Promise<RawPath[]> {
+async function unwatchedFiles(git: Git, index: string): Promise<RawPath[]> {
+  const stat = entryAt(index);
+  const stamp = `${stat?.ino} ${stat?.size} ${stat?.ctimeMs}`;
+  if (unflagged.get(index) === stamp) return [];
+  const startedAt = Date.now();
   const listing = await git.run(['ls-files', '-v', '-z'], RAW);
   const tagged = (pattern: RegExp): RawPath[] => [...`\0${listing}`.matchAll(pattern)].map(([, path = '']) => path);
   const skipped = tagged(/\0[Ss] ([^\0]*)/g);
   const present =
     skipped.length > MAX_SKIPPED_FILES ? [] : skipped.filter((path) => entryAt(onDisk(git.directory, path)));
-  return [...tagged(/\0h ([^\0]*)/g), ...present];
+  const assumed = tagged(/\0h ([^\0]*)/g);
+  // The file system's clock is coarse, so an index that is this new could change again and keep its stamp.
+  const isSettled = !!stat && startedAt - stat.ctimeMs > 1000;
+  if (isSettled && !skipped.length && !assumed.length) unflagged.set(index, stamp);
+  return [...assumed, ...present];
 }
 
 /** Everything that differs from HEAD, whatever git has been told to overlook. It writes nothing in the repository. */
@@ -70,7 +81,7 @@ export function scanMovedWorktree(git: Git, admin: string, head: string | null):
 }
 
 async function scanWith(git: Git, index: string, submodules: 'none' | 'all'): Promise<Scan> {
-  const [scan, unwatched] = await Promise.all([readStatus(git, submodules), unwatchedFiles(git)]);
+  const [scan, unwatched] = await Promise.all([readStatus(git, submodules), unwatchedFiles(git, index)]);
   if (!unwatched.length) return scan;
   return withScratch(async (scratch) => {
     // The index's own time is how git spots a file that changed in the second it was added.

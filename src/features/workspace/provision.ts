@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Caller } from '../../core/caller.ts';
 import type { ProjectConfig } from '../../core/config/schema.ts';
 import { BoughError, messageOf } from '../../core/errors.ts';
@@ -114,6 +115,8 @@ export async function provisionWorkspace(app: App, task: Task, call: Call): Prom
   const config = configOf(app, task);
   const source = sourceOf(project, config, call.caller.env);
   const spare = reserveSpare(app, project, config, source);
+  // Checking the spare takes longest, so its git is started first.
+  await nextTurn();
   const before = {
     branch: task.branch,
     base: task.base,

@@ -178,7 +178,7 @@ test('init writes what it finds, as a config that loads, and never overwrites on
   expect((await world.json(['trust', '--yes'])).trusted).toEqual([
     'setup: "npm ci"',
     'verify: "npm test"',
-    'services.web: {"run":"npm run dev -- --port $PORT","port":5173,"env":"PORT"}',
+    'services.web: run "npm run dev -- --port $PORT", port 5173, env "PORT"',
   ]);
   expect((await world.bough(['init'])).stderr).toContain('exists already');
 });
