@@ -3,6 +3,7 @@ import { messageOf } from '../../src/core/errors.ts';
 import { completion } from './completion.ts';
 import { create } from './create.ts';
 import { files } from './files.ts';
+import { graph } from './graph.ts';
 import type { Settings } from './harness/measure.ts';
 import { describeMachine, TABLE_HEAD, tableRow } from './harness/report.ts';
 import { type Area, Rig } from './harness/rig.ts';
@@ -10,11 +11,25 @@ import { hook } from './hook.ts';
 import { idle } from './idle.ts';
 import { ls } from './ls.ts';
 import { picker } from './picker.ts';
+import { radar } from './radar.ts';
 import { remove } from './remove.ts';
 import { setup } from './setup.ts';
 import { snapshot } from './snapshot.ts';
 
-const AREAS: Record<string, Area> = { picker, hook, ls, completion, idle, create, setup, remove, snapshot, files };
+const AREAS: Record<string, Area> = {
+  picker,
+  hook,
+  ls,
+  completion,
+  idle,
+  create,
+  setup,
+  remove,
+  snapshot,
+  radar,
+  graph,
+  files,
+};
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');

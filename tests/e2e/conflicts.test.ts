@@ -50,13 +50,13 @@ test('asking reads the files as they are now, and one key tells the agent', asyn
   await world.write(`${tax.worktree}/one`, 'another');
 
   const entries = [
-    { tasks: [1, 2], files: ['odd\n\x1b[2Jname'], base: null, project: 'shop', titles: ['Cart', 'Tax'] },
     { tasks: [2], files: ['one'], base: 'main', project: 'shop', titles: ['Tax'] },
+    { tasks: [1, 2], files: ['odd\n\x1b[2Jname'], base: null, project: 'shop', titles: ['Cart', 'Tax'] },
   ];
   expect(await world.json(['conflicts'])).toEqual(entries);
   expect(await world.json(['rewind', cart.id])).toEqual([]);
   expect((await world.bough(['conflicts'])).stdout).toMatch(
-    /task 1 \(Cart\) with task 2 \(Tax\)\n +"odd\\n\\u001b\[2Jname"\n.*with main\n +one\nSuggested order: 1, then 2 after/,
+    /with main\n +one\n.*task 1 \(Cart\) with task 2 \(Tax\)\n +"odd\\n\\u001b\[2Jname"\nSuggested order: 1, then 2 after/,
   );
 
   const as = async (puppet: Puppet) => ({ env: { BOUGH_TASK: puppet.id, BOUGH_RUN: (await puppet.launch()).run } });
@@ -71,7 +71,9 @@ test('asking reads the files as they are now, and one key tells the agent', asyn
   await client.sees(/Cart .*⇄1[\s\S]*Tax .*≠ ⇄1/);
   await client.type('Tax');
   await client.keys('M-c');
-  await client.sees(/- task 1 \(Cart\): "odd[\s\S]*- main: one[\s\S]*Ask its agent to rebase onto main, and tell/);
+  await client.sees(
+    /≠ main[\s\S]*one[\s\S]*⇄ task 1 \(Cart\)[\s\S]*"odd[\s\S]*Ask its agent to rebase onto main, and tell/,
+  );
   await client.keys('y');
   await tax.sees('rebase onto main');
   await tax.sees('- task 1 (Cart): "odd\\n\\u001b[2Jname"');

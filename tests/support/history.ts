@@ -4,7 +4,7 @@ import type { World } from './world.ts';
 const START = 1_600_000_000;
 
 /** Gives main `count` more commits, "Commit 1" first. Every tenth merges a branch of one. */
-export async function growHistory(world: World, count: number): Promise<void> {
+export async function growHistory(world: World, count: number, repo: string = world.repo): Promise<void> {
   const commit = (number: number): string => {
     const isMerge = number % 10 === 0;
     const from = number === 1 ? 'main^0' : `:${number - (isMerge ? 2 : 1)}`;
@@ -14,5 +14,5 @@ export async function growHistory(world: World, count: number): Promise<void> {
     ].join('\n');
   };
   await world.write(`${world.home}/history`, Array.from({ length: count }, (_, index) => commit(index + 1)).join('\n'));
-  await sh(world, world.repo, 'git fast-import --quiet <"$HOME/history"');
+  await sh(world, repo, 'git fast-import --quiet <"$HOME/history"');
 }

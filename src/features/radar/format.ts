@@ -1,6 +1,6 @@
 import { CONFLICT_MARKS, markStyle } from '../../core/marks.ts';
 import type { Terminal } from '../../core/operation.ts';
-import { BOLD, DIM, type Line, span, toAnsi } from '../../core/styled.ts';
+import { BOLD, DIM, type Line, type Span, span, toAnsi } from '../../core/styled.ts';
 import { displayable, excerpt, someOf } from '../../core/text.ts';
 import { landingOrder } from './order.ts';
 import type { Conflict } from './trials.ts';
@@ -18,6 +18,11 @@ export function fileLabel(file: string): string {
   if (displayable(file) === file && !/[",]|^\s|\s$/.test(file)) return file;
   const spelled = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
   return JSON.stringify(file).replace(/[\p{C}\u2028\u2029]/gu, spelled);
+}
+
+export function conflictSpan({ base }: Conflict): Span {
+  const mark = base ? CONFLICT_MARKS.base : CONFLICT_MARKS.siblings;
+  return span(mark.glyph, markStyle(mark));
 }
 
 function nameOf({ tasks, titles }: ConflictEntry, index: number): string {
@@ -38,10 +43,9 @@ function adviceOn(entries: ConflictEntry[]): string {
 
 export function conflictList(entries: ConflictEntry[], terminal: Terminal): string {
   const linesOf = (entry: ConflictEntry): Line[] => {
-    const mark = entry.base ? CONFLICT_MARKS.base : CONFLICT_MARKS.siblings;
     const rest = entry.files.length - MAX_LISTED_FILES;
     return [
-      [span(mark.glyph, markStyle(mark)), span(` ${nameOf(entry, 0)} with ${entry.base ?? nameOf(entry, 1)}`)],
+      [conflictSpan(entry), span(` ${nameOf(entry, 0)} with ${entry.base ?? nameOf(entry, 1)}`)],
       ...entry.files.slice(0, MAX_LISTED_FILES).map((file) => [span(`    ${fileLabel(file)}`)]),
       ...(rest > 0 ? [[span(`    and ${rest} more`, DIM)]] : []),
     ];

@@ -81,7 +81,8 @@ export class Trials {
       ...entry([id], withBase, target.name),
       ...[...withSiblings].flatMap(([other, files]) => (id < other ? entry([id, other], files, null) : [])),
     ]);
-    return entries.sort(({ tasks: [a = 0, b = 0] }, { tasks: [c = 0, d = 0] }) => a - c || b - d);
+    // Conflicts with the base come first.
+    return entries.sort(({ tasks: [a = 0, b = 0] }, { tasks: [c = 0, d = 0] }) => +!!b - +!!d || a - c || b - d);
   }
 
   private async stillHolds(git: Git, { target: before, landed }: Trial, target: Target): Promise<boolean> {

@@ -1,10 +1,9 @@
-import { CONFLICT_MARKS, markStyle } from '../../core/marks.ts';
 import type { TaskSummary } from '../../core/model.ts';
 import { BOLD, DIM, fit, joined, type Line, lineWidth, span, spread } from '../../core/styled.ts';
 import { excerpt, plural } from '../../core/text.ts';
 import { namedUpstreamLine, STANDING_HEADS, standingCells } from '../../features/projects/format.ts';
 import type { ProjectState, Standing } from '../../features/projects/state.ts';
-import { fileLabel, rivalOf } from '../../features/radar/format.ts';
+import { conflictSpan, fileLabel, rivalOf } from '../../features/radar/format.ts';
 import { cursorBar } from '../kit/list.ts';
 import { rule } from '../kit/sheets.ts';
 import { type AgentItem, ageSpan, detailSpan, glyphSpan } from './agents.ts';
@@ -70,9 +69,8 @@ export function detailsOf(row: ProjectRow, { conflicts }: ProjectState, columns:
   const clashes = conflicts
     .filter(({ tasks }) => task.conflicts && tasks.includes(task.id))
     .map((entry): Line => {
-      const mark = entry.base ? CONFLICT_MARKS.base : CONFLICT_MARKS.siblings;
       const files = entry.files.slice(0, MAX_FILES).map(fileLabel).join(', ');
-      return [span(mark.glyph, markStyle(mark)), span(` ${rivalOf(entry, task.id)}: `), span(files, DIM)];
+      return [conflictSpan(entry), span(` ${rivalOf(entry, task.id)}: `), span(files, DIM)];
     });
   const lines = [joined(facts, ' · '), [detailSpan(row)], ...clashes];
   return [rule(`${task.id}  ${excerpt(task.title, 200)}`, columns), ...lines.map((line) => [span(' '), ...line])];

@@ -70,6 +70,10 @@ export function projectView(host: Host, place: Place): View<'project'> {
       if (!current) return { lines: [...top, [span(` No tasks yet. Press ${host.keyFor('new')} to start one.`, DIM)]] };
       const { head, draw } = layOut(items, columns);
       const details = rows >= MIN_ROWS_FOR_DETAILS ? detailsOf(current, state, columns) : [];
+      if (details.length > DETAIL_ROWS) {
+        const more = ` ${details.length - DETAIL_ROWS + 1} more conflicts; ${host.keyFor('conflicts')} shows them all.`;
+        details[DETAIL_ROWS - 1] = [span(more, DIM)];
+      }
       const height = rows - top.length - 1 - (details.length && DETAIL_ROWS);
       const shown = selection.window(
         height,

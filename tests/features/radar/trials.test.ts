@@ -124,7 +124,7 @@ test('results follow the base as it moves on, takes a task, and is put back', as
   const all = () => sweep([1, 2, 3]);
   expect(await all()).toEqual(['1+2: a']);
   sh('edit lib/b 1 m; save; task 2; edit lib/b 1 y');
-  expect(await all()).toEqual(['1+2: a', '2: lib/b']);
+  expect(await all()).toEqual(['2: lib/b', '1+2: a']);
   sh('git merge -q --no-edit t1');
   expect(await all()).toEqual(['2: a lib/b']);
   sh('git reset -q --hard HEAD~2');
