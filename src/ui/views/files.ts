@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { BoughError } from '../../core/errors.ts';
 import type { Place } from '../../features/files/checkout.ts';
 import { openInEditor } from '../kit/editor.ts';
@@ -11,6 +12,7 @@ import { isFolder } from './files/tree.ts';
 
 const WHEEL_STEP = 3;
 const SIDEWAYS_STEP = 16;
+const MAX_CATCH_UP_MS = 2000;
 
 export function filesView(host: Host, place: Place): View<'files'> {
   const browser = new Browser(host, place);
@@ -43,7 +45,12 @@ export function filesView(host: Host, place: Place): View<'files'> {
     search.begin(kind);
   };
   /** Keys typed ahead act on the results of what was typed before them. */
-  const caughtUp = (): Promise<void> => search.settled.then(browser.read);
+  const caughtUp = async (): Promise<void> => {
+    // Every later key waits too, Escape among them.
+    await Promise.race([search.settled, delay(MAX_CATCH_UP_MS, null, { ref: false })]);
+    if (search.isRunning) throw new BoughError('The search is still running; try again when it is done.');
+    await browser.read();
+  };
   const enterPreview = async (): Promise<void> => {
     await caughtUp();
     if (!browser.preview) return;

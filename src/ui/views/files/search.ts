@@ -56,7 +56,8 @@ export class Search {
     this.running = new AbortController();
     const { signal } = this.running;
     const query = this.field.text.slice(0, MAX_QUERY_LENGTH);
-    this.isRunning = true;
+    // The same query, asked again, leaves results that are good enough to act on.
+    this.isRunning = isNewQuery;
     this.settled = this.find(query, signal)
       .catch((error) => ({ entries: [], isComplete: true, problem: messageOf(error) }))
       .then((found) => {
