@@ -6,7 +6,7 @@ import type { Client } from '../features/operations.ts';
 import type { ClientContext } from './client-operation.ts';
 import { completion } from './commands/completion.ts';
 import { daemonCommands } from './commands/daemon.ts';
-import { view } from './commands/view.ts';
+import { viewCommands } from './commands/view.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
 import { demo } from './demo/command.ts';
@@ -16,7 +16,7 @@ import { setup } from './setup/command.ts';
 export { writeGrammar } from './commands/completion.ts';
 
 const CLIENT_COMMANDS: OperationTable<ClientContext> = {
-  view,
+  ...viewCommands,
   setup,
   doctor,
   completion,

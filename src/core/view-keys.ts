@@ -1,6 +1,7 @@
 import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
+import { REVIEW_KEYS, TAB_KEYS } from './review-keys.ts';
 
 export interface ViewAction {
   label: string;
@@ -16,6 +17,7 @@ export const KEY_NAME =
 const TASK_ACTIONS = {
   open: { label: 'Jump to it', footer: 'open', sidebar: ['enter', 'o'], picker: ['enter'] },
   reply: { label: 'Send it a message', footer: 'reply', sidebar: ['r'], picker: ['tab', 'ctrl-r'] },
+  review: { label: 'Review its changes', footer: 'review', sidebar: ['v'], picker: ['ctrl-v'] },
   start: { label: 'Start or wake it', sidebar: ['s'], picker: ['alt-s'] },
   stop: { label: 'Stop its agent', sidebar: ['x'], picker: ['alt-x'] },
   restart: { label: 'Restart its agent', sidebar: ['R'], picker: ['alt-r'] },
@@ -83,9 +85,10 @@ export const VIEW_KEYS = {
     close: { label: 'Close, keeping the prompt', keys: ['escape', 'ctrl-c'], footer: 'close' },
     ...COMMON,
   },
-  project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...COMMON },
-  graph: { ...GRAPH_KEYS, ...COMMON },
-  files: { ...FILES_KEYS, ...COMMON },
+  review: { ...REVIEW_KEYS, ...TAB_KEYS, ...COMMON },
+  project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...TAB_KEYS, ...COMMON },
+  files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },
+  graph: { ...GRAPH_KEYS, ...TAB_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;
 
 export type ViewName = keyof typeof VIEW_KEYS;

@@ -8,6 +8,7 @@ import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { screenFiles } from '../landing/screening.ts';
 import { withTask } from '../tasks/lifecycle.ts';
+import { resolveTask } from '../tasks/task.ts';
 import { addComment, placeComment } from './comments.ts';
 import { discard } from './discard.ts';
 import { type FileDiff, fileDiff } from './file-diff.ts';
@@ -61,6 +62,14 @@ async function alter<T>(
 }
 
 export const reviewViewOperations = {
+  'review task': operation({
+    ...FOR_VIEWS,
+    readOnly: true,
+    summary: 'The id of the task that a branch or title stands for',
+    input: z.object({ task: fields.task }),
+    run: (app, input, { caller }) => resolveTask(app, input.task, caller).id,
+  }),
+
   'review files': operation({
     ...FOR_VIEWS,
     readOnly: true,

@@ -135,18 +135,19 @@ export const windowOperations = {
     },
   }),
 
-  'open form': operation({
-    summary: 'Open the new-task popup, for a project',
-    input: z.object({ project: fields.project.optional() }),
+  'open popup': operation({
+    summary: "Open a key's popup, for a project or a task",
+    input: z.object({ action: z.string(), argument: z.string().default('') }),
     callers: 'person',
     hidden: true,
-    async run(app, { project = '' }, { caller }) {
+    async run(app, input, { caller }) {
       const here = app.servers.callerPane(caller);
       const client = here && (await clientOf(app, here.server, caller));
-      const key = GLOBAL_KEYS.find(({ action }) => action === 'new');
-      if (!here || !client || !key) throw new BoughError('A popup needs an attached tmux client; use bough new.');
+      const key = GLOBAL_KEYS.find(({ action }) => action === input.action);
+      if (!here || !client || !key)
+        throw new BoughError(`A popup needs an attached tmux client; use bough ${input.action}.`);
       const pane = here.window.panes.find(({ role }) => role !== 'sidebar') ?? here.pane;
-      await here.server.tmux.run(openPopup(key, app.paths.stubs, client.name, pane.id, project));
+      await here.server.tmux.run(openPopup(key, app.paths.stubs, client.name, pane.id, input.argument));
     },
   }),
 

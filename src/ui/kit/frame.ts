@@ -28,6 +28,8 @@ export interface Surroundings {
   onClose(): void;
 }
 
+type ViewFactory = (host: Host, name: string, argument?: string) => View;
+
 /** tmux writes a whole sequence at once, so a lone Escape needs only a short wait. */
 const ESCAPE_MS = 12;
 /** Ages are shown in minutes. */
@@ -38,6 +40,7 @@ export class Frame implements Host {
   readonly id: string;
   readonly client: Client;
   private readonly surroundings: Surroundings;
+  private readonly create: ViewFactory;
   private readonly display: Display;
   private readonly decoder = new InputDecoder();
   private readonly clock = setInterval(() => this.surroundings.isHidden?.() || this.redraw(), CLOCK_MS);
@@ -54,13 +57,14 @@ export class Frame implements Host {
   /** Input is handled strictly in order, and not before the first view is ready. */
   private queue: Promise<unknown>;
 
-  constructor(surroundings: Surroundings, create: (host: Host) => View) {
+  constructor(surroundings: Surroundings, create: ViewFactory, name: string, argument?: string) {
+    this.create = create;
     this.surroundings = surroundings;
     this.id = surroundings.id;
     this.client = surroundings.client;
     this.display = new Display(surroundings.output, surroundings.size, surroundings.color);
     this.queue = Promise.resolve()
-      .then(() => this.show(create(this)))
+      .then(() => this.open(name, argument))
       .catch((error) => this.fail(error));
     surroundings.input.setEncoding('utf8').on('data', (chunk: string) => {
       clearTimeout(this.escapeTimer);
@@ -68,6 +72,10 @@ export class Frame implements Host {
       if (this.decoder.isUndecided) this.escapeTimer = setTimeout(() => this.enqueue(this.decoder.flush()), ESCAPE_MS);
     });
     surroundings.output.on('drain', () => this.redraw());
+  }
+
+  open(name: string, argument?: string): Promise<void> {
+    return this.show(this.create(this, name, argument));
   }
 
   async show(view: View): Promise<void> {

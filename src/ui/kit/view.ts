@@ -1,3 +1,4 @@
+import type { TAB_KEYS } from '../../core/review-keys.ts';
 import type { Line } from '../../core/styled.ts';
 import type { VIEW_KEYS, ViewName } from '../../core/view-keys.ts';
 import type { Client } from '../../features/operations.ts';
@@ -19,8 +20,8 @@ export type Handler = () => unknown;
 /** A view draws state and calls operations. It holds no rules, and never touches the terminal. */
 export interface View<Name extends ViewName = ViewName> {
   name: Name;
-  /** One handler for each action in `VIEW_KEYS`, but for those that the frame supplies. */
-  handlers: Record<Exclude<keyof (typeof VIEW_KEYS)[Name], 'help' | 'palette'>, Handler>;
+  /** One handler for each action in `VIEW_KEYS`, but for those that the frame or the tabs supply. */
+  handlers: Record<Exclude<keyof (typeof VIEW_KEYS)[Name], 'help' | 'palette' | keyof typeof TAB_KEYS>, Handler>;
   draw(size: Size): Picture;
   /** Fetches what it shows: once before the first paint, and again at every change. */
   refresh(): Promise<void>;
@@ -54,6 +55,8 @@ export interface Host {
   close(): void;
   /** Puts another view in this one's place. */
   show(view: View): Promise<void>;
+  /** The same by name, for views that lead to each other. */
+  open(name: ViewName, argument?: string): Promise<void>;
   /** Null takes the sheet away. */
   showSheet(sheet: Sheet | null): void;
   /** Shown above the footer until the next key. */

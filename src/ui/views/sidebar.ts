@@ -109,7 +109,12 @@ export function sidebarView(host: Host): View<'sidebar'> {
       ...shared,
       open,
       fold,
-      new: () => client('open form', { project: selectedProject()?.name }),
+      new: () => client('open popup', { action: 'new', argument: selectedProject()?.name }),
+      review() {
+        // A sidebar is too narrow to become the review, so that gets a popup.
+        const task = selectedAgent()?.task;
+        return task ? client('open popup', { action: 'review', argument: String(task.id) }) : shared.review();
+      },
       next: () => client('next', {}, { onNotice: (message) => host.flash(message) }),
       down: step(1),
       up: step(-1),

@@ -46,6 +46,7 @@ export function taskHandlers(
       if (task || session || terminal) onJump();
     },
     reply: onTask((task) => showReply(host, task)),
+    review: onTask((task) => host.open('review', String(task.id))),
     start: onTask((task, reference) =>
       task.missing ? run('Restoring…', 'restore', reference) : run('Starting…', 'start', reference),
     ),
