@@ -1,18 +1,17 @@
 import { hash } from 'node:crypto';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { type Caller, callingAgent } from '../../core/caller.ts';
-import { BoughError } from '../../core/errors.ts';
-import { expandHome, taskDirectory } from '../../core/paths.ts';
-import { resolvedPath } from '../../drivers/files.ts';
+import type { Caller } from '../../core/caller.ts';
+import { taskDirectory } from '../../core/paths.ts';
 import { BlobStore } from '../../drivers/git/blob-store.ts';
 import { Git } from '../../drivers/git/git.ts';
 import { SnapshotStore } from '../../drivers/git/snapshot-store.ts';
 import type { App } from '../app.ts';
 import { fields } from '../fields.ts';
-import { checkoutOf, type Project, projectOf, resolveProject } from '../projects/project.ts';
+import { type Place, resolveCheckout } from '../projects/place.ts';
+import { type Project, projectOf } from '../projects/project.ts';
 import { requireFiles, storeOf } from '../snapshots/snapshots.ts';
-import { currentTask, gitOf, resolveTask, type Task } from '../tasks/task.ts';
+import { gitOf, type Task } from '../tasks/task.ts';
 
 export const placeInput = z.object({
   task: fields.task,
@@ -45,15 +44,7 @@ export function checkoutSubject(app: App, project: Project, checkout: string, ca
   return { key: checkout, task: undefined, project, git, blobs, snapshots };
 }
 
-export async function resolveSubject(app: App, place: z.output<typeof placeInput>, caller: Caller): Promise<Subject> {
-  const task = place.task ? resolveTask(app, place.task, caller) : place.project ? undefined : currentTask(app, caller);
-  if (task) return taskSubject(app, task, caller);
-  if (callingAgent(caller) !== null) throw new BoughError('An agent reaches only its own task and those that it made.');
-  const project = await resolveProject(app, place.project, caller);
-  const directory = resolve(caller.cwd, expandHome(place.project ?? '.', caller.env.HOME));
-  if (place.project === project.name || directory === project.path) {
-    return checkoutSubject(app, project, checkoutOf(project), caller);
-  }
-  const top = await new Git(directory, caller.env).attempt(['rev-parse', '--show-toplevel']);
-  return checkoutSubject(app, project, top.exitCode ? checkoutOf(project) : resolvedPath(top.stdout), caller);
+export async function resolveSubject(app: App, place: Place, caller: Caller): Promise<Subject> {
+  const { project, task, directory } = await resolveCheckout(app, place, caller);
+  return task ? taskSubject(app, task, caller) : checkoutSubject(app, project, directory, caller);
 }

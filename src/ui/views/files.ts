@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { BoughError } from '../../core/errors.ts';
-import type { Place } from '../../features/files/checkout.ts';
+import type { Place } from '../../features/projects/place.ts';
 import { openInEditor } from '../kit/editor.ts';
 import type { Handler, Host, Size, View } from '../kit/view.ts';
 import { Browser } from './files/browser.ts';

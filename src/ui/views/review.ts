@@ -3,6 +3,7 @@ import type { Scope } from '../../core/diff.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { TaskSummary } from '../../core/model.ts';
 import { DIM, fit, type Line, span } from '../../core/styled.ts';
+import type { Place } from '../../features/projects/place.ts';
 import { openInEditor } from '../kit/editor.ts';
 import type { Host, View } from '../kit/view.ts';
 import { taskItem } from './agents.ts';
@@ -10,7 +11,7 @@ import { deleteComment, listComments, sendComments, writeComment } from './revie
 import { drawList, emptyLines, listWidth, paneTitle, summaryLine } from './review/draw.ts';
 import { commit, discard, markAllViewed, stageAll, toggleStaged, toggleViewed } from './review/edits.ts';
 import { askQuery, chooseFile, chooseScope, requirePane, toHunk, toMatch } from './review/moves.ts';
-import { type FileItem, type Place, Session } from './review/session.ts';
+import { type FileItem, Session } from './review/session.ts';
 import { taskHandlers } from './task-actions.ts';
 
 const CONTEXT_STEPS = [0, 1, 3, 6, 12, 25, 50, 100, Infinity];

@@ -3,12 +3,12 @@ import { changesLine, markSpan } from '../../core/marks.ts';
 import type { TaskSummary } from '../../core/model.ts';
 import { BOLD, COLORS, DIM, fit, joined, type Line, lineWidth, span, spread } from '../../core/styled.ts';
 import { excerpt } from '../../core/text.ts';
+import type { Place } from '../../features/projects/place.ts';
 import { choiceSheet } from '../kit/palette.ts';
 import type { Host, View } from '../kit/view.ts';
 import { filesView } from './files.ts';
 import { graphView } from './graph.ts';
 import { projectView } from './project.ts';
-import type { Place } from './review/session.ts';
 import { reviewView } from './review.ts';
 
 const TABS = { review: 'Changes', files: 'Files', graph: 'Graph', project: 'Project' } as const;

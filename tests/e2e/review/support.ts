@@ -14,7 +14,8 @@ export async function reviewing(options: WorldOptions = {}, prepare: string = ':
   const inTask = (script: string) => sh(world, agent.worktree, script);
   const diff = async (...args: string[]) => (await world.json(['diff', agent.id, ...args])).patch as string;
   /** Only the lines that a patch adds and removes. */
-  const changed = async (...args: string[]) => (await diff(...args)).split('\n').filter((line) => /^[+-](?![+-]{2} )/.test(line));
+  const changed = async (...args: string[]) =>
+    (await diff(...args)).split('\n').filter((line) => /^[+-](?![+-]{2} )/.test(line));
   const open = async (expected: string | RegExp) => {
     const client = await world.attach();
     await world.bough(['open', agent.id]);

@@ -5,7 +5,11 @@ import { createWorld, TaskAgent, until } from '../../support/index.ts';
 import { filesIn, sh } from '../../support/work.ts';
 import { numbered, replace, reviewing } from './support.ts';
 
-const THREE_EDITS = [replace('cart.txt', 'cart 5', 'cart five'), replace('cart.txt', 'cart 30', 'thirty'), replace('src/tax.txt', 'tax 20', 'duty')].join('\n');
+const THREE_EDITS = [
+  replace('cart.txt', 'cart 5', 'cart five'),
+  replace('cart.txt', 'cart 30', 'thirty'),
+  replace('src/tax.txt', 'tax 20', 'duty'),
+].join('\n');
 
 test('a diff is read unified or side by side, with more context, searched, and kept live', async () => {
   const { world, inTask, open } = await reviewing();
@@ -13,7 +17,10 @@ test('a diff is read unified or side by side, with more context, searched, and k
   await inTask(THREE_EDITS);
   const client = await open(/2 files +\+3 -3[\s\S]*5 - cart 5[\s\S]*5 \+ cart five[\s\S]*⋯ 18 lines/);
   // Only the word that changed is picked out.
-  await until(async () => /cart (\x1b\[[\d;]*m)*\x1b\[7m(\x1b\[[\d;]*m)*five/.test(await client.ansi()), 'the changed word');
+  await until(
+    async () => /cart (\x1b\[[\d;]*m)*\x1b\[7m(\x1b\[[\d;]*m)*five/.test(await client.ansi()),
+    'the changed word',
+  );
 
   await client.keys('|');
   await client.sees(/5 - cart 5 +│ 5 \+ cart five/);
@@ -151,7 +158,9 @@ test('comments follow their lines, outlive the daemon, and reach Claude as one m
     { start: 31, end: 31, hasChanged: true, text: 'Why?' },
   ]);
   await client.sees(/Unsent, on lines 6-7[\s\S]*on line 31, changed since/);
-  expect((await world.bough(['comment', 'add', 'cart.txt:99', 'No', '--task', agent.id])).stderr).toContain('has lines 1 to 41');
+  expect((await world.bough(['comment', 'add', 'cart.txt:99', 'No', '--task', agent.id])).stderr).toContain(
+    'has lines 1 to 41',
+  );
   await world.json(['comment', 'add', 'cart.txt:1', 'Drop this'], { cwd: agent.worktree });
 
   await agent.reaches({ activity: 'idle' });

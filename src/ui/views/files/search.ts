@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../../core/errors.ts';
-import type { Place } from '../../../features/files/checkout.ts';
+import type { Place } from '../../../features/projects/place.ts';
 import { TextField } from '../../kit/text-field.ts';
 import type { Host } from '../../kit/view.ts';
 import { type Found, findByName } from './find-name.ts';

@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import type { DiffLine } from '../../../core/diff.ts';
+import { literalPattern } from '../../../core/search.ts';
 import { COLORS, DIM, type Line, type Style } from '../../../core/styled.ts';
 import { codeLine } from '../../../core/text.ts';
 import { highlight } from '../../kit/highlight.ts';
@@ -56,11 +57,10 @@ export function changedWords(text: string, other: string): Stretch[] {
   return shared >= MIN_SHARED * Math.min(text.trim().length, other.trim().length) ? stretches : [];
 }
 
-/** Case matters only when the query has a capital. */
 export function matchesIn(text: string, query: string): Stretch[] {
-  if (!query) return [];
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), query === query.toLowerCase() ? 'gi' : 'g');
-  return [...text.matchAll(pattern)].map(({ index, 0: match }) => [index, index + match.length]);
+  return query
+    ? [...text.matchAll(literalPattern(query))].map(({ index, 0: match }) => [index, index + match.length])
+    : [];
 }
 
 /** Colours a diff's lines as they come into view. */

@@ -2,15 +2,11 @@ import { coalesce } from '../../../core/async.ts';
 import type { FileChange, Scope } from '../../../core/diff.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { Result } from '../../../features/operations.ts';
+import type { Place } from '../../../features/projects/place.ts';
 import { Selection } from '../../kit/list.ts';
 import type { Host } from '../../kit/view.ts';
 import { DiffPane } from './pane.ts';
 import type { Layout } from './rows.ts';
-
-export interface Place {
-  task?: string;
-  project?: string;
-}
 
 export interface FileItem {
   key: string;
