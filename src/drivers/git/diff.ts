@@ -10,16 +10,13 @@ import { setEntries } from './staging.ts';
 export const MAX_DIFF_BYTES = 8 * 1024 * 1024;
 
 /** Whatever the user has configured, the output is the same, and the index is left alone. */
-function settings(binaryAbove: number = MAX_DIFF_BYTES): string[] {
-  const values = [
-    `core.bigFileThreshold=${binaryAbove}`,
-    'core.quotepath=false',
-    'diff.suppressBlankEmpty=false',
-    'diff.autoRefreshIndex=false',
-    'diff.indentHeuristic=true',
-  ];
-  return values.flatMap((value) => ['-c', value]);
-}
+const SETTINGS = [
+  `core.bigFileThreshold=${MAX_DIFF_BYTES}`,
+  'core.quotepath=false',
+  'diff.suppressBlankEmpty=false',
+  'diff.autoRefreshIndex=false',
+  'diff.indentHeuristic=true',
+].flatMap((value) => ['-c', value]);
 const PLAIN = ['--no-ext-diff', '--no-textconv', '--no-color', '--diff-algorithm=myers', '-O/dev/null'];
 const OPTIONS: GitOptions = { ...RAW, isVerbatim: true, env: { GIT_DIFF_OPTS: undefined } };
 
@@ -30,7 +27,7 @@ function sideOf(mode: string = '', blob: string = ''): Side | null {
 /** Runs `diff-index`, `diff-files` or `diff-tree`. Files that were only touched are left out. */
 export async function listChanges(git: Git, command: string, args: string[]): Promise<Change[]> {
   const format = ['-r', '-z', '--raw', '--numstat', '--no-abbrev', '--find-renames', '-l1000'];
-  const words = (await git.run([...settings(), command, ...format, ...args, '--'], OPTIONS)).split('\0').reverse();
+  const words = (await git.run([...SETTINGS, command, ...format, ...args, '--'], OPTIONS)).split('\0').reverse();
   const take = (): string => words.pop() ?? '';
   const listed = new Map<RawPath, Change>();
   while (words.at(-1)?.startsWith(':')) {
@@ -74,7 +71,7 @@ export async function diffBlobs(
     return !content || content.endsWith('\n') ? signed : `${signed}\n\\\n`;
   };
   if (!from || !to) return from ? whole('-', from) : whole('+', to);
-  const args = [...settings(), 'diff', ...PLAIN, '--no-relative', `-U${MAX_DIFF_BYTES}`, ...flags, from, to];
+  const args = [...SETTINGS, 'diff', ...PLAIN, '--no-relative', `-U${MAX_DIFF_BYTES}`, ...flags, from, to];
   const patch = from === to ? '' : await git.run(args, OPTIONS);
   const hunk = patch.indexOf('\n@@ ');
   if (hunk !== -1) return patch.slice(patch.indexOf('\n', hunk + 1) + 1);
@@ -132,12 +129,16 @@ export function patchOf(
       treeOf(changes.map(({ path, to }) => ({ path, side: to }))),
     ]);
     const format = ['-r', '-p', '--find-renames', `-U${options.context}`, ...(options.isExact ? ['--binary'] : [])];
-    const read = async (binaryAbove?: number): Promise<Buffer[]> =>
-      (await git.run([...settings(binaryAbove), 'diff-tree', ...PLAIN, ...format, ...options.flags, ...trees], OPTIONS))
+    const command = ['diff-tree', ...PLAIN, ...format, ...options.flags, ...trees];
+    const read = async (from: Git, more: string[] = []): Promise<Buffer[]> =>
+      (await from.run([...SETTINGS, ...more, ...command], OPTIONS))
         .split(/(?<=\n)(?=diff --git )/)
         .map((part) => Buffer.from(part, 'latin1'));
-    const parts = await read();
-    const asBinary = options.isExact && !parts.every(isUtf8) ? await read(0) : parts;
+    // With no files and no index, no attribute can name another diff driver.
+    const allAsBinary = (empty: string): Promise<Buffer[]> =>
+      read(git.with({ GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') }), ['-c', 'diff.default.binary=true', '-c', 'core.quotepath=true']);
+    const parts = await read(git);
+    const asBinary = options.isExact && !parts.every(isUtf8) ? await withScratch(allAsBinary) : parts;
     return parts.map((part, index) => (isUtf8(part) ? part : asBinary[index])).join('');
   });
 }

@@ -61,7 +61,7 @@ export class Terminal {
     throw new Error(`Gave up on ${pattern} with this screen:\n${this.screen()}`);
   }
 
-  private screen(): string {
+  screen(): string {
     const { active } = this.emulator.buffer;
     return Array.from({ length: SIZE.rows }, (_, y) => active.getLine(active.baseY + y)?.translateToString(true)).join(
       '\n',

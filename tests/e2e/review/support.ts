@@ -17,6 +17,7 @@ export async function reviewing(options: WorldOptions = {}, prepare: string = ':
   const changed = async (...args: string[]) =>
     (await diff(...args)).split('\n').filter((line) => /^[+-](?![+-]{2} )/.test(line));
   const open = async (expected: string | RegExp) => {
+    await world.bough(['init', 'tmux']);
     const client = await world.attach();
     await world.bough(['open', agent.id]);
     await client.prefix('v');

@@ -171,6 +171,6 @@ test('comments follow their lines, outlive the daemon, and reach Claude as one m
     '2. cart.txt:6-7\n```diff\n-cart 5\n+cart five\n cart 6\n```\nUse `digits`',
     '3. cart.txt:31 (changed since I read it)\n```diff\n+thirty\n```\nWhy?',
   ].join('\n\n');
-  await until(() => JSON.stringify(world.api.requests).includes(JSON.stringify(message).slice(1, -1)), 'the message');
+  await expect.poll(() => world.api.prompts()).toEqual([expect.stringContaining(message)]);
   expect((await world.bough(['comment', 'send', agent.id])).stderr).toContain('There are no unsent comments');
 });

@@ -5,8 +5,9 @@ import type { FileContent } from '../../../features/files/content.ts';
 import { highlight } from '../../kit/highlight.ts';
 import { cursorBar } from '../../kit/list.ts';
 import { type MarkdownRow, markdownRows } from '../../kit/markdown.ts';
+import { withMatches } from '../../kit/marking.ts';
 import type { Size } from '../../kit/view.ts';
-import { dropCells, withMatches } from './rows.ts';
+import { dropCells } from './rows.ts';
 import { Scroller } from './scroller.ts';
 
 /** Rendering is done in one go, so a longer document is shown as its source. */

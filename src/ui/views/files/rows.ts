@@ -4,6 +4,7 @@ import { cellWidth, codeLine, widthOf } from '../../../core/text.ts';
 import { type RawPath, readable, toRaw } from '../../../drivers/git/git.ts';
 import type { FileMark } from '../../../features/files/listing.ts';
 import { highlighted } from '../../kit/list.ts';
+import { withMatches } from '../../kit/marking.ts';
 import { type Entry, type FileTree, isFolder, shownPath } from './tree.ts';
 
 const MARK_COLORS: Record<FileMark, number> = {
@@ -13,7 +14,6 @@ const MARK_COLORS: Record<FileMark, number> = {
   D: COLORS.red,
   U: COLORS.red,
 };
-const MATCH: Style = { fg: COLORS.yellow, inverse: true };
 
 /** Undefined for a name that is not UTF-8, which no other program can be told. */
 export function absolutePath(root: string, path: RawPath): string | undefined {
@@ -38,27 +38,6 @@ export function dropCells(line: Line, count: number): Line {
 export function keepEnd(line: Line, width: number): Line {
   const excess = lineWidth(line) - width;
   return excess > 0 ? [span('…', DIM), ...dropCells(line, excess + 1)] : line;
-}
-
-/** Picks out what was searched for, across spans. */
-export function withMatches(line: Line, query: string): Line {
-  if (!query) return line;
-  const whole = line.map(({ text }) => text).join('');
-  const edges = [...whole.matchAll(literalPattern(codeLine(query)))].flatMap(({ 0: hit, index }) => [
-    index,
-    index + hit.length,
-  ]);
-  let [offset, passed] = [0, 0];
-  return line.flatMap(({ text, style }) => {
-    const parts: Line = [];
-    for (const end = offset + text.length; offset < end; ) {
-      while ((edges[passed] ?? Infinity) <= offset) passed++;
-      const stop = Math.min(end, edges[passed] ?? end);
-      parts.push({ text: whole.slice(offset, stop), style: passed % 2 ? MATCH : style });
-      offset = stop;
-    }
-    return parts;
-  });
 }
 
 export interface RowContext {

@@ -4,6 +4,7 @@ import { literalPattern } from '../../../core/search.ts';
 import { COLORS, DIM, type Line, type Style } from '../../../core/styled.ts';
 import { codeLine } from '../../../core/text.ts';
 import { highlight } from '../../kit/highlight.ts';
+import { restyled, withMatches } from '../../kit/marking.ts';
 
 type Stretch = [start: number, end: number];
 
@@ -17,25 +18,9 @@ const CHUNK_LINES = 24;
 const MAX_LEAD_IN = 24;
 
 const SIGN_STYLES: Record<string, Style> = { '+': { fg: COLORS.green }, '-': { fg: COLORS.red } };
-const MATCH: Style = { fg: COLORS.yellow, inverse: true };
 
 export function signStyle({ sign }: DiffLine): Style {
   return SIGN_STYLES[sign] ?? DIM;
-}
-
-export function restyled(line: Line, stretches: Stretch[], style: Style): Line {
-  if (!stretches.length) return line;
-  let offset = 0;
-  return line.flatMap((part) => {
-    const [from, to] = [offset, offset + part.text.length];
-    offset = to;
-    const cuts = [from, ...stretches.flat().filter((cut) => cut > from && cut < to), to];
-    return cuts.slice(1).map((end, index) => {
-      const start = cuts[index] ?? from;
-      const isInside = stretches.some((stretch) => stretch[0] <= start && start < stretch[1]);
-      return { text: part.text.slice(start - from, end - from), style: isInside ? style : part.style };
-    });
-  });
 }
 
 /** Where `text` differs from `other`, word by word. */
@@ -55,12 +40,6 @@ export function changedWords(text: string, other: string): Stretch[] {
     offset += part.length;
   }
   return shared >= MIN_SHARED * Math.min(text.trim().length, other.trim().length) ? stretches : [];
-}
-
-export function matchesIn(text: string, query: string): Stretch[] {
-  return query
-    ? [...text.matchAll(literalPattern(query))].map(({ index, 0: match }) => [index, index + match.length])
-    : [];
 }
 
 /** Colours a diff's lines as they come into view. */
@@ -88,11 +67,7 @@ export class Colorist {
       line.sign === '-' ? signStyle(line) : line.sign === ' ' ? { ...style, dim: true } : style;
     const base = colored.map((part) => ({ text: part.text, style: tint(part.style) }));
     const words = partner < 0 ? [] : changedWords(text, this.text(partner, start));
-    const marked = restyled(
-      restyled(base, words, { ...signStyle(line), inverse: true }),
-      matchesIn(text, query),
-      MATCH,
-    );
+    const marked = withMatches(restyled(base, words.flat(), { ...signStyle(line), inverse: true }), query);
     const hidden = line.text.length - start - MAX_LINE_LENGTH;
     const aside = (words: string): Line => [{ text: words, style: { fg: COLORS.blue } }];
     return [
@@ -108,7 +83,8 @@ export class Colorist {
     if (Math.min(text.length, other.length || Infinity) <= MAX_LINE_LENGTH) return 0;
     let same = 0;
     while (same < other.length && text.charCodeAt(same) === other.charCodeAt(same)) same++;
-    const wanted = matchesIn(text, query)[0]?.[0] ?? same;
+    const found = query ? text.search(literalPattern(query)) : -1;
+    const wanted = found < 0 ? same : found;
     return wanted < MAX_LINE_LENGTH / 2 ? 0 : wanted - LEAD_LENGTH;
   }
 

@@ -28,7 +28,7 @@ function codeCell({ lines, code }: Brush, index: number | undefined, side: 'old'
   const style = signStyle(line);
   // The sign is a block of colour, since a background would not suit every theme.
   const sign = span(line.sign, line.sign === ' ' ? undefined : { ...style, inverse: true });
-  return wrapLine(code(index), Math.max(4, columns - digits - 3), 'anywhere').map((part, row) => [
+  return wrapLine(code(index), Math.max(4, columns - digits - 3)).map((part, row) => [
     span(`${row ? ' '.repeat(digits) : number} `, style),
     row ? { ...sign, text: ' ' } : sign,
     span(' '),

@@ -1,8 +1,9 @@
 import { type DiffLine, type FileChange, parseDiff } from '../../../core/diff.ts';
+import { literalPattern } from '../../../core/search.ts';
 import { COLORS, type Line, span } from '../../../core/styled.ts';
 import type { Result } from '../../../features/operations.ts';
 import type { Size } from '../../kit/view.ts';
-import { Colorist, matchesIn } from './code.ts';
+import { Colorist } from './code.ts';
 import { paintRow } from './paint.ts';
 import { buildRows, isChanged, type Layout, lineNear, linesOf, pairLines, type Row } from './rows.ts';
 
@@ -118,9 +119,9 @@ export class DiffPane {
   }
 
   toMatch(query: string, step: 1 | -1, from: number = this.cursor): boolean {
-    return this.seek(step, from, (row) =>
-      linesOf(row).some((index) => matchesIn(this.lines[index]?.text ?? '', query).length),
-    );
+    const pattern = literalPattern(query);
+    const matches = (index: number): boolean => this.lines[index]?.text.search(pattern) !== -1;
+    return this.seek(step, from, (row) => linesOf(row).some(matches));
   }
 
   draw({ rows: height, columns }: Size, query: string, hasSyntax: boolean): Line[] {

@@ -146,7 +146,9 @@ export class Session {
     if (isSameFile() && this.pane?.anchor !== null) return;
     const version = this.versionOf(item);
     const diff = await this.diffOf(item);
-    if (!this.files.current || version !== this.versionOf(this.files.current) || version === this.paneVersion) return;
+    // Keys that follow must find the pane that goes with the list.
+    if (!this.files.current || version !== this.versionOf(this.files.current)) return this.showCurrent();
+    if (version === this.paneVersion) return;
     this.pane = new DiffPane(item.file, diff, this.layout, isSameFile() ? (this.pane ?? undefined) : undefined);
     this.paneVersion = version;
     const next = this.files.items[this.index + 1];
