@@ -13,7 +13,6 @@ import { ls } from './ls.ts';
 import { picker } from './picker.ts';
 import { radar } from './radar.ts';
 import { remove } from './remove.ts';
-import { review } from './review.ts';
 import { setup } from './setup.ts';
 import { snapshot } from './snapshot.ts';
 

@@ -136,7 +136,12 @@ export function patchOf(
         .map((part) => Buffer.from(part, 'latin1'));
     // With no files and no index, no attribute can name another diff driver.
     const allAsBinary = (empty: string): Promise<Buffer[]> =>
-      read(git.with({ GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') }), ['-c', 'diff.default.binary=true', '-c', 'core.quotepath=true']);
+      read(git.with({ GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') }), [
+        '-c',
+        'diff.default.binary=true',
+        '-c',
+        'core.quotepath=true',
+      ]);
     const parts = await read(git);
     const asBinary = options.isExact && !parts.every(isUtf8) ? await withScratch(allAsBinary) : parts;
     return parts.map((part, index) => (isUtf8(part) ? part : asBinary[index])).join('');
