@@ -22,7 +22,7 @@ export const graph: Area = async (rig, { rounds = 10 }) => {
     async () => {
       const painted = new RegExp(`Commit ${newest}\\b[\\s\\S]*Commit ${newest - 30}\\b[\\s\\S]*q close`);
       const time = await terminal.timeUntil(painted, () =>
-        terminal.type(`${stub} graph '' '' ${project}; echo closed ${++opened}.\r`),
+        terminal.type(`${stub} graph '' '' ${project}; stty sane; echo closed ${++opened}.\r`),
       );
       terminal.type('q');
       await terminal.sees(new RegExp(`^closed ${opened}\\.`, 'm'));
