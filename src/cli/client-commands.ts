@@ -7,6 +7,7 @@ import type { ClientContext } from './client-operation.ts';
 import { completion } from './commands/completion.ts';
 import { daemonCommands } from './commands/daemon.ts';
 import { viewCommands } from './commands/view.ts';
+import { land } from './commands/land.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
 import { demo } from './demo/command.ts';
@@ -17,6 +18,7 @@ export { writeGrammar } from './commands/completion.ts';
 
 const CLIENT_COMMANDS: OperationTable<ClientContext> = {
   ...viewCommands,
+  land,
   setup,
   doctor,
   completion,

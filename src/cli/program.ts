@@ -13,6 +13,7 @@ const GROUPS: Record<string, string> = {
   daemon: 'Start, stop or inspect the background process',
   comment: "Write, list and send comments on a task's changes",
   trash: 'List, restore or empty removed tasks',
+  landing: 'List the landing queue, cancel a landing or read its log',
   service: "List, start, stop or read a task's servers",
   terminal: 'Open, list or close named shells',
 };

@@ -31,10 +31,11 @@ type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & {
   stage?: Stage;
   exitCode?: number | null;
   missing?: boolean;
+  landing?: { state: string } | null;
 };
 
-export function markOf({ activity, unseen, stage, exitCode, missing }: Marked): Mark {
-  if (missing) return MARKS.error;
+export function markOf({ activity, unseen, stage, exitCode, missing, landing }: Marked): Mark {
+  if (missing || landing?.state === 'failed') return MARKS.error;
   if (stage === 'backlog') return MARKS.backlog;
   if (!unseen || activity === 'error') return MARKS[activity];
   return activity === 'stopped' && exitCode ? MARKS.error : MARKS.finished;

@@ -60,6 +60,32 @@ export interface TerminalSummary {
   cwd: string;
 }
 
+export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+/** A task's latest landing. */
+export interface LandingSummary {
+  /** The task's. */
+  id: number;
+  /** `waiting` is for its agent's turn to end; `fixing` is that too, after the agent was handed a failure. */
+  state: 'queued' | 'waiting' | 'running' | 'fixing' | 'landed' | 'failed' | 'cancelled';
+  /** The step that it is at, or how it ended. */
+  detail: string;
+  base: string;
+  strategy: Strategy;
+  /** What the base was moved to. */
+  commit: string | null;
+  /** How many failures its agent has been handed. */
+  fixes: number;
+  /** When it was queued, or ended. */
+  at: number;
+  log: string;
+}
+
+export function isLanding({ state }: Pick<LandingSummary, 'state'>): boolean {
+  return state !== 'landed' && state !== 'failed' && state !== 'cancelled';
+}
+
 /** What a task and a session started by hand have in common. */
 export interface AgentSummary {
   title: string;
@@ -105,6 +131,7 @@ export interface TaskSummary extends AgentSummary {
   createdAt: number;
   setup: (Setup & { log: string }) | null;
   services: ServiceSummary[];
+  landing: LandingSummary | null;
   /** Its worktree was deleted by something other than bough. */
   missing: boolean;
   /** Its agent went down with tmux or the machine; `bough resume` brings it back. */

@@ -24,6 +24,7 @@ const TASK_ACTIONS = {
   rename: { label: 'Rename it', sidebar: ['e'], picker: ['alt-e'] },
   pin: { label: 'Pin or unpin it', sidebar: ['p'], picker: ['alt-p'] },
   drawer: { label: 'Open its shell', sidebar: ['`'], picker: ['alt-`'] },
+  land: { label: 'Land it', sidebar: ['L'], picker: ['alt-l'] },
   remove: { label: 'Remove it', sidebar: ['d'], picker: ['ctrl-x'] },
   archive: { label: 'Archive it', sidebar: ['a'], picker: ['alt-a'] },
   undo: { label: 'Undo the last action', sidebar: ['u'], picker: ['alt-u'] },

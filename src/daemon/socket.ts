@@ -7,6 +7,7 @@ import { currentBuild } from '../core/build.ts';
 import { BoughError, messageOf } from '../core/errors.ts';
 import { MAX_REQUEST_BYTES, type Reply, type Request, readLines } from '../core/protocol.ts';
 import type { App } from '../features/app.ts';
+import { isLandingUnderWay } from '../features/landing/queue.ts';
 import { dispatch, isBusy, TABLE } from './dispatch.ts';
 
 const FINISH_MS = 10_000;
@@ -49,7 +50,7 @@ async function answer(app: App, socket: Socket, line: string, retire: () => void
   try {
     const { operation, input, caller, builtAt, terminal } = requestSchema.parse(JSON.parse(line));
     // With work in hand it serves this request itself, and retires at a later one.
-    if (builtAt > currentBuild().builtAt && !isBusy()) retire();
+    if (builtAt > currentBuild().builtAt && !isBusy() && !isLandingUnderWay()) retire();
     send({ type: 'accepted' });
     const result = await dispatch(app, operation, input, {
       caller,

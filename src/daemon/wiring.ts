@@ -14,6 +14,8 @@ import { Sessions } from '../features/activity/sessions.ts';
 import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
 import { followNames } from '../features/completions/names.ts';
+import { followLandingFailures } from '../features/landing/notify.ts';
+import { followLandings } from '../features/landing/queue.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
 import { followConflicts } from '../features/radar/radar.ts';
 import { followConversations } from '../features/rest/conversation.ts';
@@ -52,6 +54,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     reviews: new Values(db, 'review'),
     trash: new Table(db, 'trash', () => {}),
     actions: new Table(db, 'actions', () => {}),
+    landings: new Table(db, 'landings', () => changed.emit()),
+    workbenches: new Values(db, 'workbench'),
     spares: new Values(db, 'spares'),
     fetches: new Values(db, 'fetch'),
     shredding: new Values(db, 'shredding'),
@@ -79,7 +83,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
       try {
         return db.transaction(writes)();
       } catch (error) {
-        if (!db.inTransaction) for (const table of [app.projects, app.tasks, app.trash, app.actions]) table.reload();
+        if (!db.inTransaction)
+          for (const table of [app.projects, app.tasks, app.trash, app.actions, app.landings]) table.reload();
         throw error;
       }
     },
@@ -106,6 +111,8 @@ export function startFollowing(app: App): void {
   followSleep(app);
   followServices(app);
   followNames(app);
+  followLandings(app);
+  followLandingFailures(app);
   app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
   app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);
 

@@ -8,6 +8,8 @@ import type { Values } from '../drivers/db/values.ts';
 import type { SessionFiles } from './activity/session-files.ts';
 import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
+import type { Landing } from './landing/landing.ts';
+import type { WorkbenchRecord } from './landing/workbench.ts';
 import type { Project } from './projects/project.ts';
 import type { ProjectRadar } from './radar/project-radar.ts';
 import type { Review } from './review/record.ts';
@@ -41,6 +43,9 @@ export interface App {
   trash: Table<TrashEntry>;
   /** What people did that `undo` can reverse. */
   actions: Table<Action>;
+  landings: Table<Landing>;
+  /** Throwaway worktrees, by path. */
+  workbenches: Values<WorkbenchRecord>;
   /** By project id. */
   spares: Values<Spare[]>;
   /** By repository and remote branch. */

@@ -1,6 +1,7 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
+import { landingOperations } from './landing/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
 import { overviewOperations } from './projects/overview.ts';
@@ -27,6 +28,7 @@ export const OPERATIONS = {
   ...reviewViewOperations,
   ...snapshotOperations,
   ...radarOperations,
+  ...landingOperations,
   ...trashOperations,
   ...undoOperations,
   ...workspaceOperations,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { entryAt } from '../drivers/files.ts';
 import { findPaneStartedWith, tagPane } from '../drivers/mux/tmux/panes.ts';
 import type { App } from './app.ts';
+import { expireLandings, recoverLandings } from './landing/upkeep.ts';
 import { projectOf } from './projects/project.ts';
 import { thinSnapshots } from './snapshots/retention.ts';
 import { gitOf, isMissing, type Task } from './tasks/task.ts';
@@ -40,6 +41,7 @@ export async function recover(app: App): Promise<void> {
   for (const { project, spare } of spares) await attempt('Discarding a spare', discardSpare(app, project, spare));
   for (const entry of app.trash.all()) await attempt(`Recovering task ${entry.task.id}`, recoverEntry(app, entry));
   for (const task of app.tasks.all()) await attempt(`Finding the pane of task ${task.id}`, reclaimPane(app, task));
+  await attempt('Recovering landings', recoverLandings(app));
 }
 
 async function recoverEntry(app: App, entry: TrashEntry): Promise<unknown> {
@@ -62,6 +64,7 @@ async function reclaimPane(app: App, task: Task): Promise<void> {
 }
 
 async function tidy(app: App): Promise<void> {
+  await expireLandings(app);
   await expireTrash(app);
   for (const task of app.tasks.all()) await thinSnapshots(app, task);
   for (const project of app.projects.all()) {

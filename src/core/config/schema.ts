@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PERMISSION_MODES } from '../model.ts';
+import { PERMISSION_MODES, STRATEGIES } from '../model.ts';
 import { SOUND_NAMES } from '../sounds.ts';
 import { KEY_NAME, VIEW_KEYS, type ViewAction } from '../view-keys.ts';
 
@@ -50,6 +50,16 @@ const pane = z.strictObject({
   size: z.int().min(10).max(90).default(35).describe('Percent of that pane'),
 });
 
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** A duration that the schema has accepted, in milliseconds. */
+export function durationMs(duration: string): number {
+  return duration === 'never' ? Infinity : Number.parseFloat(duration) * (UNIT_MS[duration.slice(-1)] ?? 0);
+}
+
+const DURATION_ERROR = 'expected a time such as 30m, 2h or 7d, or never';
+const duration = z.string(DURATION_ERROR).regex(/^(\d+(\.\d+)?[smhd]|never)$/, DURATION_ERROR);
+
 /** What a repository's `.bough.yaml` may set. The user's config may set all of it too. */
 export const projectSchema = z.strictObject({
   defaults: defaults.prefault({}),
@@ -76,6 +86,13 @@ export const projectSchema = z.strictObject({
   waitForSetup: z.boolean().optional().describe('Start the agent only when set-up is done; true if unset'),
   teardown: listOf(word).optional().describe('Shell lines or zx `.mjs` files to run before a worktree is removed'),
   verify: listOf(word).optional().describe('Shell lines or zx `.mjs` files that must pass before work lands'),
+  landing: z
+    .strictObject({
+      strategy: z.enum(STRATEGIES).optional().describe('How work lands; `rebase` if unset'),
+      fixes: z.int().min(1).max(10).optional().describe('How many failures `--fix` hands to the agent; 2 if unset'),
+      timeout: duration.optional().describe('How long `verify`, or the set-up before it, may take; `1h` if unset'),
+    })
+    .prefault({}),
   services: z
     .record(word.pipe(z.string().regex(/^\w[\w-]*$/, 'expected a name of letters, digits and dashes')), service)
     .optional()
@@ -83,16 +100,6 @@ export const projectSchema = z.strictObject({
   panes: listOf(pane).optional().describe("More panes for each task's window"),
   attribution: word.optional().describe("Credit in the agent's commits: `default`, `none`, or your own text"),
 });
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
-/** A duration that the schema has accepted, in milliseconds. */
-export function durationMs(duration: string): number {
-  return duration === 'never' ? Infinity : Number.parseFloat(duration) * (UNIT_MS[duration.slice(-1)] ?? 0);
-}
-
-const DURATION_ERROR = 'expected a time such as 30m, 2h or 7d, or never';
-const duration = z.string(DURATION_ERROR).regex(/^(\d+(\.\d+)?[smhd]|never)$/, DURATION_ERROR);
 
 export const userSchema = projectSchema.extend({
   editor: word

@@ -65,6 +65,18 @@ export const MIGRATIONS: string[] = [
     label TEXT NOT NULL,
     reversal JSON_TEXT NOT NULL
   );
+  CREATE TABLE landings (
+    id INTEGER PRIMARY KEY,
+    position INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    base TEXT NOT NULL,
+    options JSON_TEXT NOT NULL,
+    fixes INTEGER NOT NULL DEFAULT 0,
+    at INTEGER NOT NULL,
+    delivery JSON_TEXT,
+    landedAs TEXT
+  );
   CREATE TABLE keyed (
     kind TEXT NOT NULL,
     key TEXT NOT NULL,

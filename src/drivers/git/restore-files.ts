@@ -13,7 +13,7 @@ interface Difference {
   isGone: boolean;
 }
 
-async function differences(git: Git, from: string, to: string): Promise<Difference[]> {
+export async function differences(git: Git, from: string, to: string): Promise<Difference[]> {
   const output = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=all', from, to], RAW);
   return [...output.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)].map(
     ([, mode = '', blob = '', letter, path = '']) => ({

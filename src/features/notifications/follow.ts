@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { NotificationKind } from '../../core/config/schema.ts';
 import { excerpt } from '../../core/text.ts';
 import type { App } from '../app.ts';
 import { summarise } from '../tasks/summary.ts';
@@ -34,11 +35,21 @@ async function notify(app: App, task: Task): Promise<void> {
   if (app.servers.isWatched(app.servers.agentPane(task))) return;
   // It was seen as it happened, and then left.
   if (kind !== 'waiting' && !task.unseen) return;
-  const { title, project, detail } = summarise(app, task);
+  const { detail } = summarise(app, task);
+  await notifyOfTask(
+    app,
+    task,
+    kind,
+    kind === 'finished' && detail ? `Finished: ${detail}` : detail || FALLBACKS[kind],
+  );
+}
+
+export async function notifyOfTask(app: App, task: Task, kind: NotificationKind, body: string): Promise<void> {
+  const { title, project } = summarise(app, task);
   const attempts = await deliver(app, {
     kind,
     title: excerpt(title, 100),
-    body: kind === 'finished' && detail ? `Finished: ${detail}` : detail || FALLBACKS[kind],
+    body,
     urgent: kind !== 'finished',
     onClick: [join(app.paths.bin, 'bough'), 'open', String(task.id)],
     variables: { BOUGH_TASK: String(task.id), BOUGH_PROJECT: project },

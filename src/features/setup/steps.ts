@@ -16,11 +16,11 @@ import { taskVariables } from '../tasks/environment.ts';
 import { directoryOf, type Task } from '../tasks/task.ts';
 import { stepsAfterPreinstall } from './npm.ts';
 
-type Stage = 'setup' | 'teardown' | 'verify';
+type Stage = 'setup' | 'teardown' | 'verify' | 'landing';
 
 const TEARDOWN_MS = 120_000;
 
-export function logOf(app: App, task: Task, stage: Stage): string {
+export function logOf(app: App, task: Pick<Task, 'id'>, stage: Stage): string {
   return join(taskDirectory(app.paths, task.id), `${stage}.log`);
 }
 

@@ -6,11 +6,12 @@ import { BOLD, DIM, type Line, span, table, toAnsi } from '../../core/styled.ts'
 import { age, excerpt, plural, printable } from '../../core/text.ts';
 
 export function stateLine(task: TaskSummary): Line {
-  const word = task.archived
-    ? 'archived'
-    : task.stage === 'backlog' || task.stage === 'done'
-      ? task.stage
-      : task.activity;
+  const word =
+    task.archived && task.landing?.state !== 'landed'
+      ? 'archived'
+      : task.stage === 'backlog' || task.stage === 'done'
+        ? task.stage
+        : task.activity;
   return [markSpan(task), span(` ${word}`, { ...markStyle(markOf(task)), bold: false })];
 }
 
@@ -62,6 +63,7 @@ export function taskSheet(
           `${task.setup.state}; its log is ${abbreviateHome(task.setup.log)}`,
       ),
     ],
+    ['Landing', text(task.landing?.state === 'failed' && `failed; see bough landing log ${task.id}`)],
     ['Agent', text([task.agent, task.model, task.permissionMode].filter(Boolean).join(', '))],
     ['Context', text(task.contextUsed !== null && `${task.contextUsed}% used`)],
     ['Session', text(task.sessionId)],

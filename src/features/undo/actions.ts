@@ -1,6 +1,7 @@
 import type { RawPath } from '../../drivers/git/git.ts';
 import type { Captured } from '../../drivers/git/snapshot-store.ts';
 import type { App } from '../app.ts';
+import type { Delivery } from '../landing/landing.ts';
 
 /** How to take an action back. */
 export type Reversal =
@@ -9,7 +10,9 @@ export type Reversal =
   /** The same as `files`, in a checkout that belongs to no task. */
   | { type: 'checkout files'; checkout: string; before: Captured; paths: RawPath[] }
   /** Put these files back as a snapshot has them. */
-  | { type: 'files'; task: number; snapshot: number; paths: RawPath[] };
+  | { type: 'files'; task: number; snapshot: number; paths: RawPath[] }
+  /** Put the base and the task back. `isUnderWay` is an intent, which the next start sees through. */
+  | { type: 'landing'; delivery: Delivery; isUnderWay?: boolean };
 
 export interface Action {
   id: number;

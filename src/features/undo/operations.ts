@@ -4,6 +4,7 @@ import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
+import { undoLanding } from '../landing/undo.ts';
 import { findRepository, projectAt } from '../projects/project.ts';
 import { undoInCheckout } from '../review/discard.ts';
 import { findSnapshot, rewindTo } from '../snapshots/rewind.ts';
@@ -22,7 +23,8 @@ async function lastAction(app: App, reference: string | undefined, caller: Calle
 }
 
 /** What there is to add to "Undid …", or null if it can no longer be undone. */
-async function reverse(app: App, { reversal, projectId }: Action, call: Call): Promise<string | null> {
+async function reverse(app: App, action: Action, call: Call): Promise<string | null> {
+  const { reversal, projectId } = action;
   switch (reversal.type) {
     case 'trash': {
       const entries = app.trash.all().filter((entry) => entry.action === reversal.key);
@@ -32,6 +34,8 @@ async function reverse(app: App, { reversal, projectId }: Action, call: Call): P
     }
     case 'checkout files':
       return undoInCheckout(app, projectId, reversal, call);
+    case 'landing':
+      return undoLanding(app, action, reversal.delivery, call);
     case 'files': {
       const task = app.tasks.get(reversal.task);
       if (!task) return null;
@@ -47,6 +51,7 @@ export const undoOperations = {
     input: z.object({
       project: fields.project.describe('A name or a path; the current repository if omitted').optional(),
       dryRun: fields.flag('Only say what would be undone').meta({ short: 'n' }),
+      skip: fields.flag('Let it stand, so that the next undo reaches the action before it'),
       /** What a dry run named, so that a yes is never taken for a later action. */
       action: z.int().optional().meta({ hidden: true }),
     }),
@@ -56,12 +61,13 @@ export const undoOperations = {
         const action = app.actions.get(input.action ?? 0) ?? (await lastAction(app, input.project, call.caller));
         if (input.action && action.id !== input.action) throw new BoughError('That has been undone already.');
         const { id, label } = action;
-        if (input.dryRun) return { id, label, undone: false, note: '' };
-        const note = await reverse(app, action, call);
+        if (input.dryRun) return { id, label, undone: false, skipped: false, note: '' };
+        const note = input.skip ? '' : await reverse(app, action, call);
         app.actions.delete(action);
         if (note === null) throw new BoughError(`It is too late to undo ${label}: the trash has been emptied since.`);
-        return { id, label, undone: true, note };
+        return { id, label, undone: !input.skip, skipped: input.skip, note };
       }),
-    text: ({ label, undone, note }) => `${undone ? 'Undid' : 'Would undo'} ${label}. ${note}`.trim(),
+    text: ({ label, undone, skipped, note }) =>
+      `${undone ? 'Undid' : skipped ? 'Passed over' : 'Would undo'} ${label}. ${note}`.trim(),
   }),
 };

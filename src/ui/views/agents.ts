@@ -55,6 +55,7 @@ export function detailSpan({ agent, task }: AgentItem): Span {
 }
 
 function hasFailed({ agent, task }: Pick<AgentItem, 'agent' | 'task'>): boolean {
+  if (task?.landing?.state === 'failed') return true;
   return agent.activity === 'error' || !!task?.missing || agent.detail.startsWith('Set-up failed');
 }
 

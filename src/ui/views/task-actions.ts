@@ -8,6 +8,7 @@ import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host } from '../kit/view.ts';
 import type { AgentItem } from './agents.ts';
 import { offerWarning } from './conflict-actions.ts';
+import { offerLanding } from './landing-actions.ts';
 import { offerRewind, offerUndo, putAway } from './safety-actions.ts';
 
 /** What the sidebar and the picker can both do to the selected row. `onJump` runs once the person is elsewhere. */
@@ -65,6 +66,7 @@ export function taskHandlers(
       const { terminal } = selected() ?? {};
       return terminal ? client('terminal rm', { name: terminal.name }) : onTask((task) => putAway(host, task, 'rm'))();
     },
+    land: onTask((task) => offerLanding(host, task)),
     archive: onTask((task) => putAway(host, task, 'archive')),
     undo: () => offerUndo(host),
     fork: onTask((_task, reference) =>

@@ -1,14 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { TaskSummary } from '../../../src/core/model.ts';
-import { createWorld, ROOT, until, type World } from '../../support/index.ts';
+import { NO_SIDEBAR, startDoomedDaemon } from '../../support/crashes.ts';
+import { createWorld, until, type World } from '../../support/index.ts';
 import { configure, filesIn, restingTask, sh, stateOf } from '../../support/work.ts';
 
-/** Too wide to open. A sidebar would start a daemon of its own. */
-const NO_SIDEBAR = 'sidebar: { width: 80 }';
 const LONG = { timeout: 240_000 };
 
 /**
@@ -16,20 +12,11 @@ const LONG = { timeout: 240_000 };
  * `settle` runs on the next daemon: it checks what is left, and prepares the next try.
  */
 async function crashAtEveryStep(world: World, command: () => string[], settle: () => Promise<void>): Promise<number> {
-  const armed = join(world.scratch, 'armed');
-  const bundle = join(world.env.XDG_CACHE_HOME ?? '', 'bough/builds', ROOT, 'daemon.cjs');
   await world.bough(['daemon', 'stop']);
   for (let step = 1; ; step++) {
-    const daemon = spawn(process.execPath, ['--require', join(ROOT, 'tests/support/crash-preload.cjs'), bundle], {
-      env: { ...world.env, CRASH_AT: String(step), CRASH_ARMED: armed },
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-    });
-    const exit = once(daemon, 'exit');
-    await once((daemon.stdio[3] as NodeJS.ReadableStream).resume(), 'end');
+    const { exit, whileArmed } = await startDoomedDaemon(world, step);
     await settle();
-    writeFileSync(armed, '');
-    const { exitCode } = await world.bough(command());
-    rmSync(armed);
+    const { exitCode } = await whileArmed(command());
     if (exitCode !== 0) {
       expect((await exit)[1]).toBe('SIGKILL');
       continue;
