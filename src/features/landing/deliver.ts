@@ -19,14 +19,14 @@ import { recordAction } from '../undo/actions.ts';
 import { making } from '../workspace/workers.ts';
 import { type Delivery, endLanding, type Landing } from './landing.ts';
 
-/** Holds the objects that undoing a task's landings needs, which `git gc` would otherwise take. */
-export function undoPacksOf(app: App, taskId: number): string {
-  return join(taskDirectory(app.paths, taskId), 'landed');
+/** Holds the objects that undoing a landing needs, which `git gc` would otherwise take. */
+export function undoPacksOf(app: App, { task, work }: Delivery): string {
+  return join(taskDirectory(app.paths, task), 'landed', work.tip);
 }
 
 /** git in the task's project, marked so that the next daemon can wait for a move that this one began. */
-export function moverOf(app: App, task: Task, { caller }: Call): Git {
-  return making(undoPacksOf(app, task.id), gitOf(app, task, caller), projectOf(app, task).path);
+export function moverOf(app: App, task: Task, delivery: Delivery, { caller }: Call): Git {
+  return making(undoPacksOf(app, delivery), gitOf(app, task, caller), projectOf(app, task).path);
 }
 
 export async function refsHolding(git: Git, commit: string): Promise<string[]> {
@@ -34,14 +34,15 @@ export async function refsHolding(git: Git, commit: string): Promise<string[]> {
 }
 
 /** Checks that the task can follow the base, and keeps what an undo needs. The caller holds the task's turn. */
-export async function prepareDelivery(app: App, task: Task, { work, to }: Delivery, call: Call): Promise<void> {
+export async function prepareDelivery(app: App, task: Task, delivery: Delivery, call: Call): Promise<void> {
+  const { work, to } = delivery;
   const git = gitOf(app, task, call.caller);
   await withIndexCopy(git, async (copy) => {
     await stageTree(copy, work.tree);
     await requireRoom(copy, work.tree, to);
   });
   await takeSnapshot(app, task, { kind: 'edits', note: 'Before landing', git });
-  const packs = undoPacksOf(app, task.id);
+  const packs = undoPacksOf(app, delivery);
   makeDirectory(packs, 0o700);
   const tips = [work.tip, await carrierOf(git, work.staged, work.head)];
   await withScratchObjects(git, { parent: packs }, (scratch) => packCommits(scratch, packs, tips, [to]));
@@ -54,7 +55,7 @@ export async function prepareDelivery(app: App, task: Task, { work, to }: Delive
 export async function deliver(app: App, task: Task, landing: Landing, call: Call): Promise<boolean> {
   const delivery = landing.delivery as Delivery;
   const { base, onto, to } = delivery;
-  const repository = moverOf(app, task, call);
+  const repository = moverOf(app, task, delivery, call);
   if (to !== onto && !(await moveBase(repository, task, delivery))) return false;
 
   if (!landing.landedAs) {

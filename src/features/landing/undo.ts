@@ -65,12 +65,12 @@ export async function undoLanding(app: App, action: Action, delivery: Delivery, 
   const { base, from, onto, to } = delivery;
   const known = app.tasks.get(delivery.task) ?? app.trash.all().find(({ task }) => task.id === delivery.task)?.task;
   if (!known) return null;
-  const git = moverOf(app, known, call);
+  const git = moverOf(app, known, delivery, call);
   const mark = (isUnderWay: boolean): void =>
     app.durably(() => app.actions.update(action, { reversal: { type: 'landing', delivery, isUnderWay } }));
   try {
     await app.taskQueue.run(known.uid, async () => {
-      await unpackAll(git, undoPacksOf(app, known.id));
+      await unpackAll(git, undoPacksOf(app, delivery));
       await checkUndo(app, known, git, delivery);
       mark(true);
       if (to !== onto && (await resolveCommit(git, `refs/heads/${base}`)) === to)

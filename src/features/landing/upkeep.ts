@@ -20,7 +20,7 @@ export async function recoverLandings(app: App): Promise<void> {
       action.reversal.type === 'landing' && action.reversal.isUnderWay ? [{ action, ...action.reversal }] : [],
     );
   const moving = [...app.landings.all(), ...undoing].flatMap(({ delivery }) =>
-    delivery ? [undoPacksOf(app, delivery.task)] : [],
+    delivery ? [undoPacksOf(app, delivery)] : [],
   );
   // A git that is writing someone's files is waited for: ended, it would leave half of them.
   await poll(async () => !(await workersOn(moving)).length, MOVE_PATIENCE_MS, 50);
