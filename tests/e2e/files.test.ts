@@ -63,9 +63,9 @@ test("a task's files are browsed, searched and edited by keys and mouse", async 
   await client.sees(/▌ +cart\.ts +M/);
   await client.type('\x1b[<65;4;4M');
   await client.sees(/▌ +old\.ts/);
-  await client.click(4, 1);
+  await client.click(4, 2);
   await client.sees('▌▸ src/');
-  await client.click(6, 4);
+  await client.click(6, 5);
   await client.sees(/notes\.txt +1\/1/);
   await world.write(join(world.env.BOUGH_HOME ?? '', 'config.yaml'), 'editor: code --wait\n');
   await world.bough(['ls']);

@@ -53,7 +53,7 @@ test('the overview shows where each task and the checkout stand, and acts on the
   await client.keys('G', 'e', 'C-u');
   await client.type('Someday\r');
   await client.sees(/▌· Someday[\s\S]*Not started/);
-  await client.click(10, 5);
+  await client.click(10, 6);
   await client.sees(/▌. Tax/);
   await client.keys('Enter');
   await expect.poll(() => client.activePane()).toBe(tax.pane);
@@ -81,7 +81,8 @@ test('the graph marks tasks, follows their branches, and searches history that i
   await cart.asks('npm test');
   await client.sees(/\(! Cart\) Second[\s\S]*▌.*Commit 3000/);
   await client.keys('Enter');
-  await client.sees(await world.git(['rev-parse', 'main']));
+  await client.sees(/Commit 3000 +0 files/);
+  await client.keys('q');
 
   await client.type('/commit 77\r');
   await client.sees(/▌.*Commit 779 /);
