@@ -40,6 +40,13 @@ export interface Operation<Context, Input extends z.ZodObject, Result> {
   callers: 'person' | 'anyone';
   /** Changes nothing, so it is safe to repeat when the daemon is replaced mid-request. */
   readOnly?: boolean;
+  /** Its name as an MCP tool, by default the command's with underscores. `false` keeps it to the command line. */
+  tool?: string | false;
+  /**
+   * An agent needs no permission to call it as a tool. It must run no command of the agent's choosing, and reach
+   * nothing outside the agent's scope. Starting a subtask's agent qualifies: that one asks for its own permissions.
+   */
+  isHarmless?: boolean;
   /** For views and stubs: left out of help and completions. */
   hidden?: boolean;
   run(context: Context, input: z.output<Input>, call: Call): Result | Promise<Result>;
