@@ -1,0 +1,9 @@
+import type { App } from '../app.ts';
+import type { Pending, Source } from './entries.ts';
+
+const SOURCES: Source[] = [];
+
+/** Everything that waits for the person, oldest first. */
+export function allPending(app: App): Pending[] {
+  return SOURCES.flatMap((source) => source(app)).sort((a, b) => a.entry.since - b.entry.since);
+}
