@@ -38,6 +38,7 @@ export const REVIEW_KEYS = {
   discardFile: { label: 'Discard the changes to the file', keys: ['D'] },
   undo: { label: 'Undo the last action', keys: ['u'] },
   commit: { label: 'Commit', keys: ['C'] },
+  land: { label: 'Land the task', keys: ['L'], footer: 'land' },
   unfold: { label: 'Show the hidden lines', keys: ['enter'] },
   moreContext: { label: 'More context', keys: ['+', '='] },
   lessContext: { label: 'Less context', keys: ['-'] },

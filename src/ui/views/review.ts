@@ -99,6 +99,7 @@ export function reviewView(host: Host, place: Place, { scope = {}, task, onClose
       commit: () => commit(session),
       undo: onTask.undo,
       reply: onTask.reply,
+      land: onTask.land,
       jump: onTask.open,
       unfold: () => session.pane?.unfold(),
       moreContext: () => stepContext(1),
