@@ -82,3 +82,20 @@ test('asking reads the files as they are now, and one key tells the agent', asyn
   expect(await world.json(['conflicts', cart.id])).toEqual([]);
   expect((await tax.show()).conflicts).toBeNull();
 });
+
+test('in a bare repository too, a landing turns a clash between tasks into one with the base, until undone', async () => {
+  const world = await createWorld();
+  await world.git(['clone', '-q', '--bare', '.', '../bare.git']);
+  const start = (title: string) => Puppet.start(world, title, '--project', '../bare.git');
+  const [cart, tax] = [await start('Cart'), await start('Tax')];
+  for (const puppet of [cart, tax]) {
+    await world.write(`${puppet.worktree}/README.md`, `# ${puppet.task.title}\n`);
+    await puppet.finishes();
+  }
+  await tax.reaches({ conflicts: { base: false, tasks: [1] } });
+  await world.json(['land', cart.id, '--keep']);
+  await tax.reaches({ conflicts: { base: true, tasks: [] } });
+  await cart.reaches({ conflicts: null });
+  await world.json(['undo'], { cwd: cart.worktree });
+  await tax.reaches({ conflicts: { base: false, tasks: [1] } });
+});

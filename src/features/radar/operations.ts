@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { callingAgent } from '../../core/caller.ts';
-import { BoughError } from '../../core/errors.ts';
+import { BoughError, messageOf } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
@@ -38,8 +38,18 @@ export const radarOperations = {
     async run(app, input, call): Promise<ConflictEntry[]> {
       const task = input.task ? resolveTask(app, input.task, call.caller) : undefined;
       const projects = task ? [projectOf(app, task)] : await projectsFor(app, input.project, call);
-      await Promise.all(projects.map((project) => check(app, project, call)));
-      return projects.flatMap((project) => conflictEntries(app, project, task));
+      const entriesOf = async (project: Project): Promise<ConflictEntry[]> => {
+        try {
+          await check(app, project, call);
+          return conflictEntries(app, project, task);
+        } catch (error) {
+          // One broken repository must not hide the others' conflicts.
+          if (projects.length === 1) throw error;
+          call.notice(`Could not check ${project.name}: ${messageOf(error)}`);
+          return [];
+        }
+      };
+      return (await Promise.all(projects.map(entriesOf))).flat();
     },
     text: conflictList,
   }),

@@ -3,6 +3,7 @@ import { coalesce, type Unsubscribe } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import { excerpt } from '../../core/text.ts';
 import { removeTree } from '../../drivers/files.ts';
+import { mainCheckoutOf } from '../../drivers/git/directories.ts';
 import { watchBranches } from '../../drivers/git/ref-watch.ts';
 import type { App } from '../app.ts';
 import { type Project, tasksOf } from '../projects/project.ts';
@@ -79,11 +80,15 @@ export class ProjectRadar {
     for (const task of [...this.seen.keys(), ...this.due.keys()]) if (!tasks.includes(task)) await this.forget(task);
     this.stopWatching();
     this.stopWatching = tasks.length ? watchBranches(project.path, branchNamesOf(tasks), () => this.soon()) : () => {};
-    this.problems = [];
+    this.problems = this.tasks()
+      .filter(isMissing)
+      .map((task) => `Did not check ${labelOf(task)}: its worktree is gone.`);
     if (!tasks[0]) return this.publish([]);
 
-    const git = gitOf(app, tasks[0]).at(project.path);
-    const { tips, targets } = await this.targets.read(git, project, tasks);
+    const inWorktree = gitOf(app, tasks[0]);
+    const { tips, targets } = await this.targets.read(inWorktree.at(project.path), project, tasks);
+    // Merges follow a checkout's attributes, and git aborts if asked to convert line endings in a bare repository.
+    const git = inWorktree.at(mainCheckoutOf(project.path) ?? inWorktree.directory);
     for (const task of tasks) {
       try {
         const [work, target] = [await this.workOf(task, tips.get(task)), targets.get(task)];

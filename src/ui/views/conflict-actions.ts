@@ -14,7 +14,7 @@ export function offerWarning(host: Host, { id, title }: TaskSummary): Promise<vo
     let problem = '';
     const entries = await host.client('conflicts', reference, { onNotice: (notice) => (problem ||= notice) });
     const name = `"${excerpt(title, 60)}"`;
-    if (!entries.length) return host.flash(problem || `${name} has no conflicts.`);
+    if (!entries.length) return host.flash(`Found no conflicts for ${name}. ${problem}`);
     const base = entries.find((entry) => entry.base)?.base;
     const clashes = entries.flatMap((entry) => [
       `${conflictSpan(entry).text} ${rivalOf(entry, id)}`,
