@@ -11,7 +11,7 @@ daemon_is_up() {
 
 # Usage: write_request <client> <pane> <word>...
 write_request() {
-  printf '%s\0' "$PWD" "$PATH" "${TMUX:-}" "${SHELL:-}" "${NO_COLOR:-}" "${SSH_AUTH_SOCK:-}" "$@" >"$base.request"
+  printf '%s\0' "${opened_in:-$PWD}" "$PATH" "${TMUX:-}" "${SHELL:-}" "${NO_COLOR:-}" "${SSH_AUTH_SOCK:-}" "$@" >"$base.request"
 }
 
 # Opened for reading too, so that it never waits for a reader.

@@ -79,7 +79,7 @@ async function tryOnce(app: App, task: Task, landing: Landing, call: Call): Prom
     app.drainSpool();
     call.signal.throwIfAborted();
     if (isAgentBusy(task)) return false;
-    app.durably(() => app.landings.update(landing, { delivery, detail: `Moving ${target.base}` }));
+    app.durably(() => app.landings.update(landing, { delivery, detail: `Updating ${target.base}` }));
     // As when they were copied in, so that they never count as the task's work.
     for (const path of survey.leftOut) excludeLocally(git.directory, readable(path));
     return deliver(app, task, landing, call);

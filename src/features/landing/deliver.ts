@@ -2,13 +2,15 @@ import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { taskDirectory } from '../../core/paths.ts';
-import { plural } from '../../core/text.ts';
+import { excerpt, plural } from '../../core/text.ts';
 import { makeDirectory } from '../../drivers/files.ts';
 import type { Git } from '../../drivers/git/git.ts';
 import { moveBranch, moveFiles, requireRoom, withBranchMove } from '../../drivers/git/move-branch.ts';
 import { packCommits, withScratchObjects } from '../../drivers/git/objects.ts';
 import { carrierOf, isStaged, stageTree, withIndexCopy } from '../../drivers/git/pending.ts';
 import { isAncestor, resolveCommit } from '../../drivers/git/repository.ts';
+import { viewersOf } from '../../drivers/mux/layout.ts';
+import { showMessage } from '../../drivers/mux/tmux/panes.ts';
 import type { App } from '../app.ts';
 import { projectOf, tasksOf } from '../projects/project.ts';
 import { takeSnapshot } from '../snapshots/snapshots.ts';
@@ -64,6 +66,8 @@ export async function deliver(app: App, task: Task, landing: Landing, call: Call
       app.landings.update(landing, { landedAs: to, detail: 'Tidying up' });
     });
   }
+  const here = app.servers.agentPane(task);
+  const viewers = here ? viewersOf(here.server.layout, here.pane.id) : [];
   // It has landed, whatever becomes of the rest.
   const remark = await settleTask(app, task, landing, repository, call).catch(
     (error) => `Its worktree stays: ${messageOf(error)}`,
@@ -75,6 +79,11 @@ export async function deliver(app: App, task: Task, landing: Landing, call: Call
     ? `Landed on ${base} as ${to.slice(0, 7)}${count > 1 ? ` (${plural(count, 'commit')})` : ''}.`
     : `Nothing to land: ${base} has it all.`;
   endLanding(app, landing, 'landed', `${news} ${remark}`.trim());
+  // Their window has just closed, with whatever would have told them.
+  for (const { name } of task.archived ? viewers : []) {
+    const message = showMessage(name, `${excerpt(task.title, 40)}: ${news} bough undo takes it back.`);
+    if (here) app.background('Showing a message', here.server.tmux.run(message));
+  }
   return true;
 }
 

@@ -15,7 +15,7 @@ import { landingInput } from './input.ts';
 import { type Landing, summariseLanding } from './landing.ts';
 import { awaited } from './notify.ts';
 import { defaultMessage, findTarget, requireBranch, surveyWork, verifySteps } from './plan.ts';
-import { cancelLanding, enqueueLanding, optionsFor, queuedLandings } from './queue.ts';
+import { adoptCaller, cancelLanding, enqueueLanding, optionsFor, queuedLandings } from './queue.ts';
 import { isNewFile } from './screening.ts';
 import { verifyTask } from './verify.ts';
 
@@ -93,6 +93,7 @@ export const landingOperations = {
         const [task, landing] = [app.tasks.get(id), app.landings.get(id)];
         return task && landing ? [{ task, landing, told: '' }] : [];
       });
+      for (const { landing } of followed) adoptCaller(landing, call.caller);
       const isOver = (): boolean => {
         for (const one of followed.filter(({ landing, told }) => landing.detail !== told)) {
           const { detail, state } = one.landing;

@@ -14,7 +14,7 @@ const DEFAULT_FIXES = 2;
 
 export type LandingRequest = Partial<Omit<LandingOptions, 'maxFixes'>> & { fix?: boolean };
 
-/** Whoever asked, for their signing key's agent and their pane. Never stored: the next daemon uses its own. */
+/** Whoever asked, for their signing key's agent and their pane. It is never stored. */
 const callers = new WeakMap<Landing, Call['caller']>();
 /** Landings that are being built, or handed to their agent. */
 const underWay = new Map<Landing, AbortController>();
@@ -59,6 +59,11 @@ export async function enqueueLanding(
   return summariseLanding(app, landing);
 }
 
+/** After a restart, the command that still waits for a landing is its caller again. */
+export function adoptCaller(landing: Landing, caller: Call['caller']): void {
+  if (!callers.has(landing)) callers.set(landing, caller);
+}
+
 /** Takes a landing out of the queue. Once the base is moving it is too late. */
 export function cancelLanding(app: App, landing: Landing): void {
   if (landing.delivery) throw new BoughError(`It is landing this moment; bough undo takes it back.`);
@@ -69,7 +74,12 @@ export function cancelLanding(app: App, landing: Landing): void {
 async function run(app: App, task: Task, landing: Landing, signal: AbortSignal): Promise<void> {
   const own = ownCall(app, task);
   const notice = (detail: string): void => void (signal.aborted || app.landings.update(landing, { detail }));
-  const call = { ...own, caller: callers.get(landing) ?? own.caller, signal, notice };
+  const call: Call = {
+    ...{ ...own, signal, notice },
+    get caller() {
+      return callers.get(landing) ?? own.caller;
+    },
+  };
   try {
     app.landings.update(landing, { state: 'running', detail: 'Checking' });
     await attemptLanding(app, task, landing, call);

@@ -204,3 +204,17 @@ test('a landing never pushes or copies upstream commits, and stays once it is bu
   await world.json(['daemon', 'stop']);
   await expect.poll(() => world.json(['ls', '--all']), { interval: 300 }).toEqual([]);
 });
+
+test("in a bare repository, a task lands on another task's branch, and no agent may land", async () => {
+  const world = await shop();
+  await sh(world, world.home, 'git clone -q --bare shop bare.git; git -C bare.git remote remove origin');
+  const project = ['--project', `${world.home}/bare.git`];
+  const epic = await taskWith(world, 'Epic', 'echo plan >plan', ...project);
+  const part = await taskWith(world, 'Part', 'rm notes; mkdir notes; echo 1 >notes/part', '--base', 'epic', ...project);
+  const asAgent = await world.bough(['land'], { env: { BOUGH_TASK: part.id, BOUGH_RUN: 'any' } });
+  expect(asAgent).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('An agent may not') });
+  await world.json(['land', 'part']);
+  expect(await sh(world, epic.worktree, 'git status -s; cat notes/part')).toBe('?? plan\n1');
+  await world.json(['land', 'epic']);
+  expect(await sh(world, world.home, 'git -C bare.git log -2 --format=%s main')).toBe('Epic\nPart');
+});

@@ -54,7 +54,13 @@ test('a base that moves during verify is verified again, and later edits stay in
   await until(hasEnded, 'verify to end');
   expect(await stateOf(world, task.worktree)).toEqual(before);
 
-  await reconfigure(world, 'verify: grep done late');
+  // With no set-up, the packages that the agent installed are there, and no other ignored file.
+  await sh(
+    world,
+    task.worktree,
+    'printf "node_modules\\nout\\n" >>.gitignore; mkdir node_modules; touch node_modules/a out',
+  );
+  await reconfigure(world, 'verify: [grep done late, test -e node_modules/a, test ! -e out]');
   expect(await world.json(['verify', 'slow'])).toMatchObject({ passed: true });
   await world.write(`${task.worktree}/late`, 'not yet');
   expect(await refusal(world, 'verify', 'slow')).toContain('Verify failed');
@@ -153,6 +159,15 @@ test('a task is landed, read about and undone by keys, and closing the popup can
   await client.keys('L');
   expect(await client.sees('try again')).toMatch(/ broken +│/);
   await sh(world, task.worktree, 'git checkout list');
+  await client.keys('Escape');
+  await client.stopsSeeing('try again');
+
+  // A popup opened over the task's own window is no reason to keep its worktree.
+  await world.json(['open', task.id]);
+  await client.prefix('a');
+  await client.sees('Find a task');
+  await client.keys('M-l');
+  await client.sees('try again');
   await client.keys('Enter');
   await client.sees('› Cart totals');
   await client.keys('Tab', 'C-u');
@@ -160,8 +175,9 @@ test('a task is landed, read about and undone by keys, and closing the popup can
   await client.sees('squash');
   await client.keys('Enter');
   await client.sees('Landed on main');
+  expect(existsSync(task.worktree)).toBe(false);
   expect((await subjects(world))[0]).toBe('Add up the cart');
-  await client.keys('u');
+  await client.keys('M-u');
   await client.sees('Undo the landing');
   await client.keys('y');
   await client.sees('Undid');
