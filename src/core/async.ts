@@ -47,6 +47,19 @@ export class Signal<T = void> {
     return () => this.listeners.delete(listener);
   }
 
+  /** Runs once after each burst, and never inside the code that emitted. */
+  onSettled(listener: () => void): Unsubscribe {
+    let isDue = false;
+    return this.on(() => {
+      if (isDue) return;
+      isDue = true;
+      setImmediate(() => {
+        isDue = false;
+        listener();
+      });
+    });
+  }
+
   emit(value: T): void {
     for (const listener of [...this.listeners]) listener(value);
   }

@@ -18,8 +18,9 @@ export const MARKS = {
   idle: { glyph: '○', meaning: 'idle' },
   sleeping: { glyph: 'z', meaning: 'sleeping' },
   stopped: { glyph: '■', meaning: 'stopped' },
+  queued: { glyph: '»', meaning: 'queued to start' },
   backlog: { glyph: '·', meaning: 'in the backlog' },
-} satisfies Record<Activity | 'finished' | 'backlog', Mark>;
+} satisfies Record<Activity | 'finished' | 'queued' | 'backlog', Mark>;
 
 /** Shown beside a task's state, not in its place. */
 export const CONFLICT_MARKS = {
@@ -31,12 +32,14 @@ type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & {
   stage?: Stage;
   exitCode?: number | null;
   missing?: boolean;
+  problem?: string | null;
+  queued?: boolean;
   landing?: { state: string } | null;
 };
 
-export function markOf({ activity, unseen, stage, exitCode, missing, landing }: Marked): Mark {
-  if (missing || landing?.state === 'failed') return MARKS.error;
-  if (stage === 'backlog') return MARKS.backlog;
+export function markOf({ activity, unseen, stage, exitCode, missing, problem, queued, landing }: Marked): Mark {
+  if (problem || missing || landing?.state === 'failed') return MARKS.error;
+  if (stage === 'backlog') return queued ? MARKS.queued : MARKS.backlog;
   if (!unseen || activity === 'error') return MARKS[activity];
   return activity === 'stopped' && exitCode ? MARKS.error : MARKS.finished;
 }

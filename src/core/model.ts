@@ -1,6 +1,9 @@
 export const STAGES = ['backlog', 'running', 'review', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
+export const TAGS = ['bug', 'feature', 'chore', 'epic'] as const;
+export type Tag = (typeof TAGS)[number];
+
 export const ACTIVITIES = [
   'starting',
   'needs-trust',
@@ -118,6 +121,19 @@ export interface TaskSummary extends AgentSummary {
   model: string | null;
   permissionMode: PermissionMode | null;
   parent: number | null;
+  tag: Tag | null;
+  /** The path of its plan. */
+  plan: string | null;
+  /** The tasks that it follows. Null for a subtask that follows all earlier ones, and for a task that follows none. */
+  after: number[] | null;
+  /** Its subtasks. Null unless it has some, or is tagged as an epic. */
+  epic: { done: number; total: number; unattended: boolean } | null;
+  /** It will start by itself, once it can. */
+  queued: boolean;
+  /** Why bough could not start or land it unasked. */
+  problem: string | null;
+  /** Shared by the attempts at one prompt. */
+  attempt: string | null;
   host: string | null;
   archived: boolean;
   pinned: boolean;

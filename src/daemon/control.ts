@@ -32,14 +32,8 @@ export class Control {
     readLines(openFifo(fifo, 'read'), (line) => app.background(`Serving a stub (${line})`, control.handle(line)));
     app.servers.changed.on(() => control.sweep());
 
-    let isScheduled = false;
-    app.changed.on(() => {
-      if (isScheduled) return;
-      isScheduled = true;
-      setImmediate(() => {
-        isScheduled = false;
-        for (const view of control.views.values()) view.refresh();
-      });
+    app.changed.onSettled(() => {
+      for (const view of control.views.values()) view.refresh();
     });
   }
 

@@ -14,16 +14,20 @@ import { Sessions } from '../features/activity/sessions.ts';
 import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
 import { followNames } from '../features/completions/names.ts';
+import { followEpics } from '../features/epics/follow.ts';
 import { followLandingFailures } from '../features/landing/notify.ts';
 import { followLandings } from '../features/landing/queue.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
 import { followConflicts } from '../features/radar/radar.ts';
 import { followConversations } from '../features/rest/conversation.ts';
 import { followSleep } from '../features/rest/sleep.ts';
+import { followUsageLimit } from '../features/scheduling/holds.ts';
+import { followQueue } from '../features/scheduling/queue.ts';
 import { followServices } from '../features/services/state.ts';
 import { Settings } from '../features/settings/settings.ts';
 import { followTurns } from '../features/snapshots/snapshots.ts';
 import { followTasks } from '../features/tasks/follow.ts';
+import { followNaming } from '../features/tasks/quick.ts';
 import { gitOf, type Task } from '../features/tasks/task.ts';
 import { followWindows } from '../features/windows/follow.ts';
 import { Servers } from '../features/windows/servers.ts';
@@ -59,6 +63,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     spares: new Values(db, 'spares'),
     fetches: new Values(db, 'fetch'),
     shredding: new Values(db, 'shredding'),
+    usageLimit: new Values(db, 'usage limit'),
     openPorts: new Set(),
     tracker: new Tracker(tasks, (task) => servers.isWatched(servers.agentPane(task))),
     sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
@@ -110,6 +115,10 @@ export function startFollowing(app: App): void {
   followConversations(app);
   followSleep(app);
   followServices(app);
+  followUsageLimit(app);
+  followQueue(app);
+  followEpics(app);
+  followNaming(app);
   followNames(app);
   followLandings(app);
   followLandingFailures(app);

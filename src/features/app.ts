@@ -52,6 +52,8 @@ export interface App {
   fetches: Values<Fetch>;
   /** Directories that are being deleted in the background, by path. */
   shredding: Values<true>;
+  /** Under `until`: when the agents' usage limit is expected to lift. */
+  usageLimit: Values<number>;
   /** Services' ports that answered when last tried. */
   openPorts: Set<number>;
   servers: Servers;

@@ -8,7 +8,10 @@ import { clientOf } from './windows/navigate.ts';
 export function ownCall(app: App, task: Task): Call {
   const here = app.servers.agentPane(task);
   const server = app.servers.lastOf(task);
-  const tmux = { TMUX: server && `${server.tmux.socket},${server.layout.pid},0`, TMUX_PANE: here?.pane.id };
+  const tmux = {
+    TMUX: server ? `${server.tmux.socket},${server.layout.pid},0` : (task.tmux ?? undefined),
+    TMUX_PANE: here?.pane.id,
+  };
   return {
     caller: { cwd: directoryOf(app, task), env: { ...app.env, PATH: task.searchPath, ...tmux }, fromTmux: true },
     signal: new AbortController().signal,

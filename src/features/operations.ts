@@ -1,4 +1,6 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
+import { attemptOperations } from './attempts/operations.ts';
+import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
 import { landingOperations } from './landing/operations.ts';
@@ -23,6 +25,8 @@ import { workspaceOperations } from './workspace/operations.ts';
 /** Everything that the daemon can do, in the order that help lists it. */
 export const OPERATIONS = {
   ...taskOperations,
+  ...epicOperations,
+  ...attemptOperations,
   ...restOperations,
   ...reviewOperations,
   ...reviewViewOperations,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PERMISSION_MODES, STRATEGIES } from '../model.ts';
 import { SOUND_NAMES } from '../sounds.ts';
+import { TEMPLATE_USES } from '../templates.ts';
 import { KEY_NAME, VIEW_KEYS, type ViewAction } from '../view-keys.ts';
 
 /** YAML reads `base: 1.0` as a number, and people write one item where a list is expected. */
@@ -90,6 +91,7 @@ export const projectSchema = z.strictObject({
     .strictObject({
       strategy: z.enum(STRATEGIES).optional().describe('How work lands; `rebase` if unset'),
       fixes: z.int().min(1).max(10).optional().describe('How many failures `--fix` hands to the agent; 2 if unset'),
+      byAgents: z.boolean().optional().describe('Land what an agent declares finished, without asking; false if unset'),
       timeout: duration.optional().describe('How long `verify`, or the set-up before it, may take; `1h` if unset'),
     })
     .prefault({}),
@@ -98,6 +100,7 @@ export const projectSchema = z.strictObject({
     .optional()
     .describe('Servers that each task runs on ports of its own, by name'),
   panes: listOf(pane).optional().describe("More panes for each task's window"),
+  prompts: z.strictObject(mapValues(TEMPLATE_USES, (use) => z.string().optional().describe(use))).prefault({}),
   attribution: word.optional().describe("Credit in the agent's commits: `default`, `none`, or your own text"),
 });
 
@@ -105,6 +108,11 @@ export const userSchema = projectSchema.extend({
   editor: word
     .optional()
     .describe('Command that opens files, such as `nvim` or `code`; `$VISUAL` or `$EDITOR` if unset'),
+  maxWorking: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Queue new tasks while this many agents are in a turn; no cap if unset'),
   sleepAfter: duration.default('1h').describe('Stop an agent that has been idle this long; it resumes when opened'),
   keepTrash: duration.default('14d').describe('Empty what has been in the trash this long, unless it is an only copy'),
   keepSnapshots: duration.default('7d').describe('Thin out snapshots older than this, unless they are an only copy'),

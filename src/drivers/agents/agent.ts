@@ -15,7 +15,7 @@ export type AgentEvent = { sessionId: string; transcript?: string; subagent?: st
   | { type: 'ask'; kind: WaitingFor; question: string; label?: string }
   | { type: 'answered' }
   | { type: 'turn-end'; reply: string; subagents?: string[]; shells: number; hasSchedule: boolean }
-  | { type: 'turn-failed'; reason: string }
+  | { type: 'turn-failed'; reason: string; isRateLimit?: boolean }
   /** Interrupted, or found resting at its prompt. */
   | { type: 'turn-abandoned'; byUser: boolean }
   | { type: 'subagent-start' | 'subagent-end' }

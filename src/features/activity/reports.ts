@@ -4,6 +4,7 @@ import { configDirectory, configDirectoryOf } from '../../drivers/agents/claude/
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { startTimeOf } from '../../drivers/process-table.ts';
 import type { App } from '../app.ts';
+import { noteLimit } from '../scheduling/holds.ts';
 import { noteSetup } from '../setup/companions.ts';
 import { setupReport } from '../setup/steps.ts';
 import { isLate } from './tracker.ts';
@@ -35,7 +36,8 @@ export function receive(app: App, { header, payload, at }: SpoolEntry): void {
       app.tracker.apply(task, { type: 'exit', code: number }, at);
       return;
     case 'status-line': {
-      const { sessionId, contextUsed } = parseStatusLine(JSON.parse(payload));
+      const { sessionId, contextUsed, limitedUntil } = parseStatusLine(JSON.parse(payload));
+      if (limitedUntil) noteLimit(app, limitedUntil);
       if (sessionId === task.status.sessionId) app.tasks.update(task, { contextUsed });
       return;
     }

@@ -9,7 +9,7 @@ export interface Entry {
   id: string;
   /** Null for a session that was started by hand. */
   task: number | null;
-  kind: WaitingFor | 'message';
+  kind: WaitingFor | 'message' | 'landing';
   /** One line. */
   summary: string;
   /** When it began to wait, in milliseconds since the epoch. */

@@ -1,8 +1,10 @@
 import { BoughError, messageOf } from '../../core/errors.ts';
 import { isLanding, type LandingSummary } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
+import { someOf } from '../../core/text.ts';
 import type { App } from '../app.ts';
 import { ownCall } from '../calls.ts';
+import { unfinishedSubtasks } from '../epics/family.ts';
 import { configOf } from '../projects/project.ts';
 import { gitOf, labelOf, type Task } from '../tasks/task.ts';
 import { attemptLanding, isAgentBusy } from './attempt.ts';
@@ -43,6 +45,12 @@ export async function enqueueLanding(
 ): Promise<LandingSummary> {
   requireBranch(task);
   const options = optionsFor(app, task, request);
+  const unfinished = options.keep ? [] : unfinishedSubtasks(app, task).map(labelOf);
+  if (unfinished.length) {
+    throw new BoughError(
+      `${labelOf(task)} is not finished: it waits for ${someOf(unfinished)}. To land what it has, pass --keep.`,
+    );
+  }
   const git = gitOf(app, task, caller);
   const { base, onto } = await findTarget(app, task, git, options.onto);
   await verifySteps(app, task, git, onto);
@@ -147,21 +155,12 @@ export function isLandingUnderWay(): boolean {
 }
 
 export function followLandings(app: App): void {
-  let isDue = false;
-  const soon = (): void => {
-    if (isDue || !app.landings.all().some(isLanding)) return;
-    isDue = true;
-    setImmediate(() => {
-      isDue = false;
-      advance(app);
-    });
-  };
-  app.changed.on(soon);
+  app.changed.onSettled(() => advance(app));
   // With a new turn, how the last landing ended is old news.
   app.tracker.transitioned.on(({ task, before }) => {
     const landing = app.landings.get(task.id);
     const isNewTurn = task.status.activity === 'working' && before.activity !== 'waiting';
     if (landing && !isLanding(landing) && isNewTurn) app.landings.delete(landing);
   });
-  soon();
+  setImmediate(() => advance(app));
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { NotificationKind } from '../../core/config/schema.ts';
 import { excerpt } from '../../core/text.ts';
 import type { App } from '../app.ts';
+import { isUnattended, unfinishedSubtasks } from '../epics/family.ts';
 import { summarise } from '../tasks/summary.ts';
 import type { Task } from '../tasks/task.ts';
 import { deliver, describeAttempts } from './deliver.ts';
@@ -33,6 +34,13 @@ async function notify(app: App, task: Task): Promise<void> {
   const kind = task.status.outcome;
   if (!kind || !app.tasks.get(task.id) || !app.settings.user().notifications.when.includes(kind)) return;
   if (app.servers.isWatched(app.servers.agentPane(task))) return;
+  // Its epic says when there is something to look at.
+  if (
+    kind === 'finished' &&
+    isUnattended(app, task) &&
+    (task.wrapUp || app.landings.get(task.id) || unfinishedSubtasks(app, task).length)
+  )
+    return;
   // It was seen as it happened, and then left.
   if (kind !== 'waiting' && !task.unseen) return;
   const { detail } = summarise(app, task);

@@ -9,14 +9,17 @@ import { BOLD, COLORS, DIM, type Style, span, table, toAnsi } from '../../core/s
 import { codeLine, excerpt, plural, someOf } from '../../core/text.ts';
 import { resolvedPath } from '../../drivers/files.ts';
 import { isReadable, isUnread } from '../../drivers/git/blob-store.ts';
-import { patchOf, readBlob } from '../../drivers/git/diff.ts';
+import { listChanges, patchOf, readBlob } from '../../drivers/git/diff.ts';
 import { readable, toRaw } from '../../drivers/git/git.ts';
-import { operation } from '../app.ts';
+import { alsoReading } from '../../drivers/git/objects.ts';
+import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
+import { storeOf, takeSnapshot } from '../snapshots/snapshots.ts';
+import { resolveTask, type Task } from '../tasks/task.ts';
 import { sortedByPath, workingChanges } from './changes.ts';
 import { addComment, currentSide, editComment, listComments, placeComment, sendComments } from './comments.ts';
 import { flagsFor, headOf, listScope, scopeInput, scopeOf } from './scopes.ts';
-import { placeInput, resolveSubject } from './subject.ts';
+import { placeInput, resolveSubject, type Subject } from './subject.ts';
 
 interface DiffResult {
   files: { path: string; oldPath: string | null; status: string; added: number | null; removed: number | null }[];
@@ -66,12 +69,24 @@ function commentTable(comments: CommentSummary[], terminal: Terminal): string {
   return table(rows, terminal);
 }
 
+/** From another task's files to this one's. */
+async function changesAgainst(app: App, { task, git }: Subject, other: Task): Promise<Change[]> {
+  if (task?.projectId !== other.projectId) throw new BoughError('--against compares two tasks of one project.');
+  const pair = [other, task];
+  const snapshots = await Promise.all(pair.map((one) => takeSnapshot(app, one, { kind: 'manual', note: 'Compared' })));
+  const reader = alsoReading(git, ...pair.map(({ id }) => storeOf(app, id).objects));
+  return sortedByPath(
+    await listChanges(reader, 'diff-tree', [...flagsFor('turn'), ...snapshots.map(({ commit }) => commit)]),
+  );
+}
+
 const commentId = z.int().describe('From bough comment ls').meta({ value: 'id' });
 
 export const reviewOperations = {
   diff: operation({
     summary: "Print a task's changes, by default all since its base",
     input: scopeInput.extend({
+      against: fields.task.describe("Another task's files, in place of a scope"),
       stat: fields.flag('Only list the files'),
       context: z.int().min(0).default(3).describe('Lines around each change').meta({ value: 'count', short: 'U' }),
     }),
@@ -80,10 +95,12 @@ export const reviewOperations = {
     readOnly: true,
     async run(app, input, call): Promise<DiffResult> {
       const subject = await resolveSubject(app, input, call.caller);
-      const scope = scopeOf(input, 'all');
+      const scope = scopeOf(input, input.against ? 'turn' : 'all');
+      const other = input.against ? resolveTask(app, input.against, call.caller) : undefined;
       // A patch has no sections: staged and unstaged changes to a file are one.
-      const changes: Change[] =
-        scope.scope === 'uncommitted'
+      const changes: Change[] = other
+        ? await changesAgainst(app, subject, other)
+        : scope.scope === 'uncommitted'
           ? sortedByPath(await workingChanges(subject, headOf(subject)))
           : (await listScope(app, subject, scope)).files.filter(({ section }) => section !== 'viewed');
       const files = changes.map(summariseChange);
@@ -93,7 +110,11 @@ export const reviewOperations = {
       const isLeftOut = ({ from, to }: Change): boolean => isUnread(from) || isUnread(to);
       const leftOut = resolved.filter(isLeftOut).map(({ path }) => readable(path));
       if (leftOut.length) call.notice(`Left out, being over 8 MB or unreadable: ${someOf(leftOut, 10)}.`);
-      const options = { stores: subject.blobs.stores, flags: flagsFor(scope.scope), context: input.context };
+      const options = {
+        stores: [...subject.blobs.stores, ...(other ? [storeOf(app, other.id).objects] : [])],
+        flags: flagsFor(scope.scope),
+        context: input.context,
+      };
       const kept = resolved.filter((change) => !isLeftOut(change));
       return { files, patch: await patchOf(subject.git, kept, { ...options, isExact: !call.caller.size }) };
     },

@@ -109,7 +109,7 @@ function stampOf(file: string): string {
 
 /** Later configs win, setting by setting. */
 function overlay(configs: ProjectConfig[]): ProjectConfig {
-  const sections = ['defaults', 'worktrees', 'services', 'landing'] as const;
+  const sections = ['defaults', 'worktrees', 'services', 'landing', 'prompts'] as const;
   const merged = sections.map((name) => [name, Object.assign({}, ...configs.map((config) => config[name]))]);
   return Object.assign({}, ...configs, Object.fromEntries(merged));
 }

@@ -12,7 +12,13 @@ export function splitByTrust(
   checkout: string,
 ): { harmless: ProjectConfig; sensitive: string[] } {
   const { setup, teardown, verify, services, panes, ...rest } = config;
-  const harmless = { ...rest, defaults: { ...config.defaults }, worktrees: { ...config.worktrees } };
+  const harmless = {
+    ...rest,
+    defaults: { ...config.defaults },
+    worktrees: { ...config.worktrees },
+    landing: { ...config.landing },
+    prompts: { ...config.prompts },
+  };
   const sensitive: string[] = [];
   const list = (name: string, value: unknown, note: string = ''): void =>
     void sensitive.push(`${name}: ${spelled(value)}${note}`);
@@ -26,6 +32,9 @@ export function splitByTrust(
   if (defaults.permissionMode && isLooserThan(defaults.permissionMode, 'default')) {
     withhold(defaults, 'defaults', 'permissionMode');
   }
+  if (harmless.landing.byAgents) withhold(harmless.landing, 'landing', 'byAgents');
+  // An agent takes these for the person's own words.
+  for (const name of Object.keys(harmless.prompts)) withhold(harmless.prompts, 'prompts', name);
   if (worktrees.directory) withhold(worktrees, 'worktrees', 'directory');
   for (const [name, steps = []] of Object.entries({ setup, teardown, verify })) {
     for (const step of steps)

@@ -11,12 +11,15 @@ import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
 import { neverStarted } from '../activity/status.ts';
 import type { App } from '../app.ts';
+import { firstPrompt } from '../epics/prompts.ts';
+import { refuseCycle, relationFields, resolveRelations } from '../epics/relations.ts';
 import { fields } from '../fields.ts';
 import { lastPosition } from '../ordering.ts';
 import { type Project, projectOf, resolveProject } from '../projects/project.ts';
+import { startOrQueue } from '../scheduling/queue.ts';
 import { checkBranchName } from '../workspace/provision.ts';
-import { openTask, startTask, withTask } from './lifecycle.ts';
-import { titleFromPrompt } from './naming.ts';
+import { openTask } from './lifecycle.ts';
+import { titleFromPrompt, UNTITLED } from './naming.ts';
 import { resolveTask, type Task } from './task.ts';
 
 /** How a task's agent is run; `new` and `edit` both take these. */
@@ -36,14 +39,14 @@ export const newTaskInput = z.object({
     .optional(),
   ...agentFields,
   backlog: fields.flag('Only record the task; start it later'),
-  parent: fields.task.describe('The task that this one is part of'),
+  ...relationFields,
   worktree: z.boolean().default(true).describe("Work in the project's own checkout, with no branch or worktree"),
   setup: z.boolean().default(true).describe("Skip the project's set-up"),
   focus: z.boolean().optional().describe('Jump to its window, or stay; without a prompt it jumps'),
   agentArgs: z.array(z.string()).default([]).describe('Arguments for the agent'),
 });
 
-type NewTask = z.output<typeof newTaskInput>;
+export type NewTask = z.output<typeof newTaskInput>;
 
 /** `inherited` is what a fork takes from its source. */
 export async function createTask(app: App, input: NewTask, call: Call, inherited: Partial<Task> = {}): Promise<Task> {
@@ -51,7 +54,7 @@ export async function createTask(app: App, input: NewTask, call: Call, inherited
   try {
     const recorded = await recordTask(app, input, call, inherited);
     task = recorded;
-    if (!input.backlog) await withTask(app, recorded, () => startTask(app, recorded, call));
+    if (!input.backlog) await startOrQueue(app, recorded, call, !firstPrompt(app, recorded).text.trim());
   } catch (error) {
     // A popup still holds its text; a prompt that was piped in may exist nowhere else.
     const kept = input.prompt && !call.caller.fromTmux ? keepPrompt(app, input.prompt) : '';
@@ -59,8 +62,10 @@ export async function createTask(app: App, input: NewTask, call: Call, inherited
     if (task && !task.creating) forgetTask(app, task);
     throw new BoughError(messageOf(error) + kept, error instanceof BoughError ? error.kind : 'refused');
   }
-  const wantsFocus = input.focus ?? (!input.prompt?.trim() && callingAgent(call.caller) === null);
-  if (wantsFocus && !input.backlog) await openTask(app, task, call);
+  const wantsFocus =
+    input.focus ??
+    (!input.prompt?.trim() && !task.status.expectsPrompt && !task.wasPrompted && callingAgent(call.caller) === null);
+  if (wantsFocus && task.run) await openTask(app, task, call);
   return task;
 }
 
@@ -77,15 +82,20 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
 
   const agent = input.agent?.trim() || config.defaults.agent || 'claude';
   const permissionMode = checkAgentChoice(app, caller, input) ?? config.defaults.permissionMode ?? null;
-  const parent = input.parent === undefined ? null : resolveTask(app, input.parent, caller).id;
+  const relations = resolveRelations(app, project.id, input, caller);
+  const { parent = null, after = null } = relations;
+  const position = lastPosition(app.tasks.all());
+  if (parent && after) refuseCycle(app, { id: -1, parent, after, position, stage: 'backlog', archived: false });
   const prompt = input.prompt ?? '';
   return app.transaction(() => {
     const task = app.tasks.insert({
       uid: randomBytes(8).toString('hex'),
       projectId: project.id,
-      title: input.title?.trim() || titleFromPrompt(prompt) || input.branch || 'Untitled',
-      position: lastPosition(app.tasks.all()),
-      parent,
+      title: input.title?.trim() || titleFromPrompt(prompt) || input.branch || UNTITLED,
+      position,
+      ...relations,
+      tag: relations.tag ?? (relations.unattended ? 'epic' : null),
+      tmux: caller.env.TMUX ?? null,
       createdBy: callingAgent(caller),
       createdAt: Date.now(),
       agent,
@@ -94,7 +104,7 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
       permissionMode,
       searchPath: caller.env.PATH ?? '',
       usesWorktree: input.worktree,
-      base: input.worktree ? (input.base ?? config.defaults.base ?? null) : null,
+      base: input.worktree ? (input.base ?? (parent ? null : config.defaults.base) ?? null) : null,
       branch: input.branch ?? null,
       status: neverStarted(Date.now()),
       setup: input.setup ? null : { state: 'done', detail: '' },

@@ -4,9 +4,12 @@ import { isLive, STAGES } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
 import { renameWindow } from '../../drivers/mux/tmux/panes.ts';
 import type { App } from '../app.ts';
+import { hasBegun } from '../epics/begin.ts';
+import { familyOf } from '../epics/family.ts';
+import { refuseCycle, relationFields, resolveRelations } from '../epics/relations.ts';
 import { fields } from '../fields.ts';
-import { movedPosition } from '../ordering.ts';
-import { projectOf, tasksOf } from '../projects/project.ts';
+import { lastPosition, movedPosition } from '../ordering.ts';
+import { configOf, projectOf, tasksOf } from '../projects/project.ts';
 import { windowName } from '../windows/placement.ts';
 import { agentFields, checkAgentChoice } from './create.ts';
 import { labelOf, type Task } from './task.ts';
@@ -17,8 +20,18 @@ export const taskEdits = z.object({
   stage: z.enum(STAGES).optional().describe('Move it to a stage').meta({ value: 'stage' }),
   pin: z.boolean().optional().describe('Keep it at the top of its project, or no longer'),
   move: fields.direction.describe('Move it within its project').meta({ value: 'direction' }).optional(),
+  /** Set by the board, where a move passes only the cards in the same column. */
+  among: z.literal('column').optional().meta({ hidden: true }),
+  ...relationFields,
   ...agentFields,
 });
+
+function unqueueSubtasks(app: App, epic: Task): void {
+  for (const task of familyOf(app).childrenOf(epic)) {
+    if (task.queued?.isAutomatic) app.tasks.update(task, { queued: null });
+    if (!task.unattended) unqueueSubtasks(app, task);
+  }
+}
 
 export async function editTask(app: App, task: Task, edits: z.output<typeof taskEdits>, call: Call): Promise<void> {
   const title = edits.title?.trim();
@@ -36,13 +49,30 @@ export async function editTask(app: App, task: Task, edits: z.output<typeof task
   }
   checkAgentChoice(app, call.caller, edits);
 
-  const siblings = tasksOf(app, projectOf(app, task)).filter(
-    (other) => other.pinned === task.pinned && !other.archived,
-  );
-  const position = move && movedPosition(siblings, task, move);
+  const relations = resolveRelations(app, task.projectId, edits, call.caller);
+  const { parent = task.parent, after = task.after } = relations;
+  const isReparented = parent !== task.parent;
+  if (isReparented && hasBegun(task)) throw new BoughError(`${labelOf(task)} has started, so its epic is settled.`);
+  const isPeer = (other: Task): boolean =>
+    other.pinned === task.pinned &&
+    !other.archived &&
+    (edits.among
+      ? other.stage === task.stage && other.parent === task.parent
+      : parent === null || other.parent === parent);
+  const siblings = tasksOf(app, projectOf(app, task)).filter(isPeer);
+  const position = isReparented
+    ? lastPosition(app.tasks.all())
+    : move
+      ? movedPosition(siblings, task, move)
+      : task.position;
+  refuseCycle(app, { ...task, parent, after, position, stage: stage ?? task.stage });
   app.transaction(() => {
     if (prompt !== undefined) app.prompts.set(task.id, prompt);
-    app.tasks.update(task, { title, stage, pinned: pin, position, agent, model, permissionMode });
+    app.tasks.update(task, { title, stage, pinned: pin, position, agent, model, permissionMode, ...relations });
+    if (isReparented) app.tasks.update(task, { base: parent ? null : (configOf(app, task).defaults.base ?? null) });
+    // Whoever moves a task by hand has taken it over from the queue.
+    if (stage) app.tasks.update(task, { queued: null, problem: null });
+    if (edits.unattended === false) unqueueSubtasks(app, task);
   });
   if (isRunning && (model || permissionMode)) call.notice(`That applies from the next bough restart ${task.id}.`);
   const located = title && app.servers.agentPane(task);

@@ -9,9 +9,11 @@ export function stateLine(task: TaskSummary): Line {
   const word =
     task.archived && task.landing?.state !== 'landed'
       ? 'archived'
-      : task.stage === 'backlog' || task.stage === 'done'
-        ? task.stage
-        : task.activity;
+      : task.queued
+        ? 'queued'
+        : task.stage === 'backlog' || task.stage === 'done'
+          ? task.stage
+          : task.activity;
   return [markSpan(task), span(` ${word}`, { ...markStyle(markOf(task)), bold: false })];
 }
 
@@ -32,7 +34,11 @@ export function taskTable(tasks: TaskSummary[], terminal: Terminal): string {
 }
 
 export function taskLine(task: TaskSummary, terminal: Terminal): string {
-  const place = task.worktree ? `  ${task.branch} in ${abbreviateHome(task.worktree)}` : '';
+  const place = task.worktree
+    ? `  ${task.branch} in ${abbreviateHome(task.worktree)}`
+    : task.queued && task.detail !== 'Queued'
+      ? `  ${task.detail}`
+      : '';
   const line = [span(`${task.id}  `), ...stateLine(task), span(`  ${excerpt(task.title, 60)}`, BOLD), span(place, DIM)];
   return toAnsi(line, terminal);
 }
@@ -47,6 +53,14 @@ export function taskSheet(
     ['Task', [span(`${task.id}  `), span(excerpt(task.title, 500), BOLD)]],
     ['State', [...stateLine(task), ...text(task.detail && `: ${task.detail}`)]],
     ['Stage', text(task.stage)],
+    ['Tag', text(task.tag)],
+    ['Plan', text(task.plan && abbreviateHome(task.plan))],
+    ['Part of', text(task.parent !== null && `task ${task.parent}`)],
+    ['After', text(task.after && (task.after.join(', ') || 'none'))],
+    [
+      'Subtasks',
+      text(task.epic && `${task.epic.done} of ${task.epic.total} done${task.epic.unattended ? ', unattended' : ''}`),
+    ],
     ['Project', text(task.project)],
     ['Branch', text(task.branch && task.branch + (task.base ? `, from ${task.base}` : ''))],
     ['Worktree', text(task.worktree && abbreviateHome(task.worktree))],

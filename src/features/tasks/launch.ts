@@ -15,6 +15,7 @@ import { SIDEBAR_TITLE } from '../../drivers/mux/tmux/sidebar.ts';
 import { isChildless } from '../../drivers/process-table.ts';
 import { watchStartup } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
+import { firstPrompt } from '../epics/prompts.ts';
 import { configOf, projectOf } from '../projects/project.ts';
 import { readyConversation } from '../rest/conversation.ts';
 import { assignPorts } from '../services/ports.ts';
@@ -35,13 +36,13 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
   const parent = task.origin && app.tasks.get(task.origin.task);
   const [resume] = await Promise.all([readyConversation(app, task), assignPorts(app, task)]);
   const forkOf = !resume && parent ? await readyConversation(app, parent) : null;
+  const { text: prompt, permissionMode } = firstPrompt(app, task);
   const setup = pendingSetup(app, task);
   const isSettingUp = !!setup && config.waitForSetup !== false;
   const isNewWindow = !app.servers.panesOf(task).some(({ pane }) => pane.role !== 'service');
   await inTaskPane(app, task, caller, async (server, place) => {
     const { driver, argv } = agentFor(task.agent, task.agentArgs);
     const directory = taskDirectory(app.paths, task.id);
-    const prompt = app.prompts.get(task.id) ?? '';
     const { transcript } = task.status;
     const hasPrompt = !task.wasPrompted && !resume && !!prompt.trim();
     const session = place.kind === 'window' ? place.session : app.servers.agentPane(task)?.window.sessions[0];
@@ -59,7 +60,7 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
       fork: forkOf && task.origin ? { sessionId: forkOf, from: task.origin.directory } : null,
       attribution: config.attribution ?? 'default',
       model: task.model,
-      permissionMode: task.permissionMode,
+      permissionMode,
     });
     const script = [
       `export PATH=${shellWords(task.searchPath)}`,
@@ -74,6 +75,8 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
     app.tasks.update(task, {
       run: { token, socket: server.tmux.socket, isResumed: !!resume },
       stage: task.stage === 'backlog' ? 'running' : task.stage,
+      queued: null,
+      problem: null,
       contextUsed: resume ? task.contextUsed : null,
     });
     const hasHooks = !!driver.conversation;

@@ -1,5 +1,8 @@
 import { excerpt } from '../../core/text.ts';
 
+/** The title of a task that was made with no word of what it is for. */
+export const UNTITLED = 'Untitled';
+
 const TITLE_LENGTH = 60;
 const SLUG_LENGTH = 40;
 

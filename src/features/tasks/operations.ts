@@ -1,14 +1,18 @@
 import { z } from 'zod';
 import { BoughError } from '../../core/errors.ts';
-import { ACTIVITIES, isLive, STAGES } from '../../core/model.ts';
+import { ACTIVITIES, isLive, STAGES, type TaskSummary } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
 import { captureText } from '../../drivers/mux/tmux/panes.ts';
 import { type App, operation } from '../app.ts';
+import { createAttempts } from '../attempts/attempts.ts';
+import { hasBegun } from '../epics/begin.ts';
+import { isUnattended } from '../epics/family.ts';
 import { fields } from '../fields.ts';
 import { resolveProject } from '../projects/project.ts';
+import { startNow } from '../scheduling/queue.ts';
 import { probePorts } from '../services/state.ts';
 import { endOfLog } from '../setup/steps.ts';
-import { createTask, newTaskInput } from './create.ts';
+import { agentFields, createTask, newTaskInput } from './create.ts';
 import { editTask, taskEdits } from './edit.ts';
 import { taskLine, taskSheet, taskTable } from './format.ts';
 import { openTask, startTask, stopAgent, withTask } from './lifecycle.ts';
@@ -37,12 +41,33 @@ export function taskAction(summary: string, act: (app: App, task: Task, call: Ca
 export const taskOperations = {
   new: operation({
     summary: 'Start an agent on a task, in a new worktree, branch and window',
-    input: newTaskInput,
+    input: newTaskInput.extend({
+      agent: z
+        .array(agentFields.agent.unwrap())
+        .default([])
+        .describe('`claude`, or any command line; repeat it for an attempt by each')
+        .meta({ value: 'agent' }),
+      attempts: z
+        .int()
+        .min(1)
+        .optional()
+        .describe('Run the prompt this many times; see bough compare')
+        .meta({ value: 'count' }),
+    }),
     positionals: ['title'],
     rest: 'agentArgs',
     callers: 'anyone',
-    run: async (app, input, call) => summarise(app, await createTask(app, input, call)),
-    text: taskLine,
+    async run(
+      app,
+      { agent: agents, attempts = agents.length, ...input },
+      call,
+    ): Promise<TaskSummary & { attempts?: TaskSummary[] }> {
+      if (Math.max(attempts, agents.length) <= 1)
+        return summarise(app, await createTask(app, { ...input, agent: agents[0] }, call));
+      const all = (await createAttempts(app, input, agents, attempts, call)).map((task) => summarise(app, task));
+      return { ...(all[0] as TaskSummary), attempts: all };
+    },
+    text: (task, terminal) => (task.attempts ?? [task]).map((one) => taskLine(one, terminal)).join('\n'),
   }),
 
   ls: operation({
@@ -80,7 +105,7 @@ export const taskOperations = {
   }),
 
   edit: operation({
-    summary: "Change a task's title, prompt, stage, place or agent",
+    summary: "Change a task's title, prompt, stage, plan, place or agent",
     input: taskEdits.extend(oneTask.shape),
     positionals: ['task'],
     callers: 'anyone',
@@ -106,23 +131,33 @@ export const taskOperations = {
 
   start: operation({
     summary: 'Start a task from the backlog, or a stopped one',
-    input: oneTask.extend({ setup: newTaskInput.shape.setup }),
+    input: oneTask.extend({
+      setup: newTaskInput.shape.setup,
+      force: fields.flag('Do not wait for the tasks that it follows'),
+    }),
     positionals: ['task'],
     callers: 'anyone',
     async run(app, input, call) {
       const task = resolveTask(app, input.task, call.caller);
       if (!input.setup) app.tasks.update(task, { setup: { state: 'done', detail: '' } });
-      await withTask(app, task, () => startTask(app, task, call));
+      await startNow(app, task, call, input.force);
       return summarise(app, task);
     },
     text: taskLine,
   }),
 
-  stop: taskAction("End a task's agent; its worktree, window and conversation stay", (app, task) =>
-    stopAgent(app, task),
+  stop: taskAction(
+    "End a task's agent, or take it out of the queue; its worktree, window and conversation stay",
+    (app, task) => {
+      // Without a problem, an unattended epic would queue it again.
+      if (task.queued)
+        app.tasks.update(task, { queued: null, problem: isUnattended(app, task) ? 'Taken out of the queue' : null });
+      return stopAgent(app, task);
+    },
   ),
 
   restart: taskAction("End a task's agent and start it again in the same conversation", async (app, task, call) => {
+    if (!hasBegun(task)) throw new BoughError(`${labelOf(task)} has never run; start it with bough start ${task.id}.`);
     await stopAgent(app, task);
     await startTask(app, task, call);
   }),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Caller, callingAgent } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
-import type { Changes, PermissionMode, Setup, Stage } from '../../core/model.ts';
+import type { Changes, PermissionMode, Setup, Stage, Tag } from '../../core/model.ts';
 import { isInside } from '../../core/paths.ts';
 import { excerpt, someOf } from '../../core/text.ts';
 import { resolvedPath } from '../../drivers/files.ts';
@@ -49,6 +49,18 @@ export interface Task {
   unseen: boolean;
   position: number;
   parent: number | null;
+  tag: Tag | null;
+  plan: string | null;
+  after: number[] | null;
+  unattended: boolean;
+  /** Set until it starts. An automatic start is one that no person asked for just then. */
+  queued: { at: number; isAutomatic: boolean } | null;
+  problem: string | null;
+  /** Its agent has said that it is finished. */
+  wrapUp: { action: 'land' | 'pr' | 'done'; summary: string; at: number } | null;
+  attempt: { group: string; title: string; verdict: { commit: string; passed: boolean } | null } | null;
+  /** `$TMUX` where it was made, for a start that no caller is there for. */
+  tmux: string | null;
   /** The task whose agent made this one. */
   createdBy: number | null;
   createdAt: number;

@@ -18,6 +18,7 @@ import { resolveCommit } from '../../drivers/git/repository.ts';
 import { type Scan, scanMovedWorktree, scanWorktree } from '../../drivers/git/status.ts';
 import { submodulesWithOwnCommits } from '../../drivers/git/submodules.ts';
 import type { App } from '../app.ts';
+import { unfinishedSubtasks } from '../epics/family.ts';
 import { checkoutOf, type Project, projectOf } from '../projects/project.ts';
 import { gitOf, labelOf, type Task } from '../tasks/task.ts';
 import { type Landmarks, landmarksOf } from '../workspace/base.ts';
@@ -108,6 +109,7 @@ export async function inspectRemoval(app: App, task: Task, keepsWorktree: boolea
     worktree && entryAt(project.path) ? inspectWork(repository, project, task, { files: worktree, admin }) : null,
     findOccupants(app, task, worktree, call.caller),
   ]);
+  const subtasks = unfinishedSubtasks(app, task).map(labelOf);
   const lock = admin && readIfExists(join(admin, 'locked'));
   const nested = worktree
     ? linkedWorktrees(project.path).filter(({ path }) => path !== worktree && isInside(path, worktree) && entryAt(path))
@@ -116,6 +118,7 @@ export async function inspectRemoval(app: App, task: Task, keepsWorktree: boolea
     ...(work?.findings ?? []),
     ...(typeof lock === 'string' ? [`a git lock on the worktree${lock.trim() && `: ${excerpt(lock, 80)}`}`] : []),
     ...nested.map(({ path }) => `another worktree inside it: ${abbreviateHome(path)}`),
+    ...(worktree && subtasks.length ? [`unfinished subtasks, which land on its branch: ${someOf(subtasks)}`] : []),
     ...occupants.findings,
   ];
   return { work, occupants, findings };

@@ -33,7 +33,7 @@ export class ChangeCounter {
 
   now(task: Task): Promise<void> {
     return this.queue.run(task.uid, async () => {
-      if (!task.run || task.archived || !this.tasks.get(task.id)) return;
+      if (!(task.run || task.worktree) || task.archived || !this.tasks.get(task.id)) return;
       const count = async (git: Git): Promise<Task['changes']> => countChanges(git, await forkPoint(git, task));
       // Unknown, as when the worktree has gone, is shown as nothing and never as zero.
       const changes = await count(this.gitFor(task)).catch(() => null);

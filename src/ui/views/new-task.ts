@@ -109,7 +109,13 @@ export function newTaskView(host: Host, given: { project?: string; prompt?: stri
     await focus(focused);
     if (!choices?.project) throw new BoughError('This is not a git repository; give the path of one under Project.');
     const input = {
-      ...{ prompt: prompt.text, project: choices.project, base: base.value, agent: agent.value, model: model.value },
+      ...{
+        prompt: prompt.text,
+        project: choices.project,
+        base: base.value,
+        agent: agent.value ? [agent.value] : [],
+        model: model.value,
+      },
       ...{ permissionMode: mode.value as PermissionMode | undefined, backlog },
     };
     const { untrusted, project: name } = choices;

@@ -84,7 +84,12 @@ export function parseHook(payload: unknown): AgentEvent | null {
     }
     case 'StopFailure': {
       const reason = hook.last_assistant_message || `API error: ${hook.error ?? 'unknown'}`;
-      return { ...base, type: 'turn-failed', reason: excerpt(reason, LABEL_LENGTH) };
+      return {
+        ...base,
+        type: 'turn-failed',
+        reason: excerpt(reason, LABEL_LENGTH),
+        isRateLimit: hook.error === 'rate_limit',
+      };
     }
     case 'Interrupt':
       return { ...base, type: 'turn-abandoned', byUser: true };
@@ -128,9 +133,16 @@ function toolLabel(hook: Hook, separator: string): string {
 const statusLineSchema = z.object({
   session_id: z.string(),
   context_window: z.object({ used_percentage: z.number().nullish() }).nullish(),
+  rate_limits: z.record(z.string(), z.object({ used_percentage: z.number(), resets_at: z.number() })).catch({}),
 });
 
-export function parseStatusLine(payload: unknown): { sessionId: string; contextUsed: number | null } {
+export function parseStatusLine(payload: unknown): {
+  sessionId: string;
+  contextUsed: number | null;
+  limitedUntil: number;
+} {
   const line = statusLineSchema.parse(payload);
-  return { sessionId: line.session_id, contextUsed: line.context_window?.used_percentage ?? null };
+  const spent = Object.values(line.rate_limits).filter((window) => window.used_percentage >= 100);
+  const limitedUntil = Math.max(0, ...spent.map((window) => window.resets_at * 1000));
+  return { sessionId: line.session_id, contextUsed: line.context_window?.used_percentage ?? null, limitedUntil };
 }
