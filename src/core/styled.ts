@@ -97,14 +97,20 @@ export function toAnsi(line: Line, terminal: Terminal): string {
 
 const MIN_COLUMN_WIDTH = 12;
 
-/** Rows as aligned columns. When the terminal is too narrow, the widest columns give way. */
-export function table(rows: Line[][], terminal: Terminal): string {
+/** Rows as aligned columns. When there is too little room, the widest columns give way. */
+export function columnise(rows: Line[][], columns: number): Line[] {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => lineWidth(row[column] ?? []))));
-  let excess = widths.reduce((sum, width) => sum + width + 2, -2) - terminal.columns;
+  let excess = widths.reduce((sum, width) => sum + width + 2, -2) - columns;
   for (; excess > 0 && Math.max(...widths) > MIN_COLUMN_WIDTH; excess--) {
     const widest = Math.max(...widths);
     widths[widths.lastIndexOf(widest)] = widest - 1;
   }
   const cells = (row: Line[]): Line[] => widths.map((width, column) => fit(row[column] ?? [], width));
-  return rows.map((row) => toAnsi(joined(cells(row), '  '), terminal)).join('\n');
+  return rows.map((row) => joined(cells(row), '  '));
+}
+
+export function table(rows: Line[][], terminal: Terminal): string {
+  return columnise(rows, terminal.columns)
+    .map((line) => toAnsi(line, terminal))
+    .join('\n');
 }
