@@ -6,8 +6,8 @@ import { dirname, join } from 'node:path';
 /** Top to bottom. Folders on one line may import each other. */
 const LAYERS = [['cli', 'ui', 'mcp', 'web'], ['daemon'], ['features'], ['drivers'], ['core']];
 
-/** The daemon runs the views in its own process, through this file alone. */
-const EXCEPTIONS: Record<string, string> = { 'daemon/hosted-view.ts': 'ui' };
+/** The daemon runs the views and the MCP server in its own process, through these files alone. */
+const EXCEPTIONS: Record<string, string> = { 'daemon/hosted-view.ts': 'ui', 'daemon/mcp-pipes.ts': 'mcp' };
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"]*)['"]/g;
 

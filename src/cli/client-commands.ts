@@ -7,6 +7,7 @@ import type { ClientContext } from './client-operation.ts';
 import { completion } from './commands/completion.ts';
 import { daemonCommands } from './commands/daemon.ts';
 import { land } from './commands/land.ts';
+import { mcp } from './commands/mcp.ts';
 import { viewCommands } from './commands/view.ts';
 import { welcome } from './commands/welcome.ts';
 import { type RequestOptions, request } from './connection.ts';
@@ -22,6 +23,7 @@ const CLIENT_COMMANDS: OperationTable<ClientContext> = {
   setup,
   doctor,
   completion,
+  mcp,
   ...daemonCommands,
   welcome,
   demo,

@@ -10,6 +10,8 @@ export interface Caller {
   client?: string;
   /** Set for keys and views: their environment is tmux's, not that of the user's shell. */
   fromTmux?: boolean;
+  /** Set for an MCP client that is no task's agent. */
+  isOrchestrator?: boolean;
   /** Set when a person is at a terminal, which can be handed to another program. */
   size?: { width: number; height: number };
 }
@@ -22,7 +24,11 @@ export function withoutLocalVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCAL_VARIABLES.test(name)));
 }
 
-/** The task whose agent is calling. Only an agent's own process tree has `BOUGH_RUN`. */
+/** Stands in for a task's id, so that every rule for agents holds an outside orchestrator too. */
+export const ORCHESTRATOR = -1;
+
+/** The task whose agent is calling, or null for a person. Only an agent's own process tree has `BOUGH_RUN`. */
 export function callingAgent(caller: Caller): number | null {
+  if (caller.isOrchestrator) return ORCHESTRATOR;
   return caller.env.BOUGH_RUN ? Number(caller.env.BOUGH_TASK) : null;
 }

@@ -8,6 +8,7 @@ import {
   type FieldHints,
   flagName,
   type OperationTable,
+  toolName,
 } from './operation.ts';
 
 /** The one way into a table: checks who is calling and what they sent, then runs the handler. */
@@ -67,7 +68,8 @@ export function describeTable<Context>(table: OperationTable<Context>, runsIn: C
         short: property.short,
       };
     });
-    const { summary, callers, readOnly = false, hidden = false } = operation;
-    return { name, summary, runsIn, callers, readOnly, hidden, fields };
+    const { summary, callers, readOnly = false, hidden = false, isHarmless = false } = operation;
+    const tool = runsIn === 'daemon' ? toolName(name, operation) : null;
+    return { name, summary, runsIn, callers, readOnly, hidden, tool, isHarmless, fields };
   });
 }

@@ -120,6 +120,12 @@ export interface TaskSummary extends AgentSummary {
   agent: string;
   model: string | null;
   permissionMode: PermissionMode | null;
+  /** False when its agent's access to bough is turned off for this task. */
+  access: boolean;
+  /** For Claude Code's own SendMessage, while its agent runs. */
+  messageAddress: string | null;
+  /** Whether a message from an agent waits for the person. */
+  messaging: 'direct' | 'needs-approval';
   parent: number | null;
   tag: Tag | null;
   /** The path of its plan. */

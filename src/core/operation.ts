@@ -28,6 +28,8 @@ export interface FieldHints {
   hidden?: boolean;
 }
 
+export type Harmlessness = boolean | { when: string };
+
 /** A capability, defined once. Commands, help, completions and the reference all derive from it. */
 export interface Operation<Context, Input extends z.ZodObject, Result> {
   summary: string;
@@ -43,10 +45,10 @@ export interface Operation<Context, Input extends z.ZodObject, Result> {
   /** Its name as an MCP tool, by default the command's with underscores. `false` keeps it to the command line. */
   tool?: string | false;
   /**
-   * An agent needs no permission to call it as a tool. It must run no command of the agent's choosing, and reach
-   * nothing outside the agent's scope. Starting a subtask's agent qualifies: that one asks for its own permissions.
+   * An agent needs no permission to call it as a tool: always, or `when` a flag is set. It must run nothing of the
+   * agent's choosing. Starting a task does, since set-up runs the scripts of whatever commit the task is based on.
    */
-  isHarmless?: boolean;
+  isHarmless?: Harmlessness;
   /** For views and stubs: left out of help and completions. */
   hidden?: boolean;
   run(context: Context, input: z.output<Input>, call: Call): Result | Promise<Result>;
@@ -75,6 +77,9 @@ export interface Command {
   callers: 'person' | 'anyone';
   readOnly: boolean;
   hidden: boolean;
+  /** Its name as an MCP tool, if it is one. */
+  tool: string | null;
+  isHarmless: Harmlessness;
   fields: CommandField[];
 }
 
@@ -87,6 +92,13 @@ export interface CommandField extends FieldHints {
   choices?: string[];
   /** A boolean with no default: it takes `--x` and `--no-x`. With a default of true, only `--no-x`. */
   default?: unknown;
+}
+
+type ToolFacts = Pick<Operation<never, z.ZodObject, never>, 'callers' | 'hidden' | 'tool'>;
+
+/** Every visible operation of the daemon's that agents may call is a tool. */
+export function toolName(name: string, { callers, hidden, tool }: ToolFacts): string | null {
+  return callers === 'person' || hidden || tool === false ? null : (tool ?? name.replace(/[ -]/g, '_'));
 }
 
 export function flagName(field: string): string {

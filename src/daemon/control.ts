@@ -1,7 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { allCommands } from '../core/build.ts';
-import type { Caller } from '../core/caller.ts';
 import { messageOf } from '../core/errors.ts';
 import { readLines } from '../core/protocol.ts';
 import { openFifo } from '../drivers/fifo.ts';
@@ -11,15 +10,19 @@ import { isRunning } from '../drivers/process-table.ts';
 import type { App } from '../features/app.ts';
 import { dispatch } from './dispatch.ts';
 import { HostedView } from './hosted-view.ts';
+import { McpPipes } from './mcp-pipes.ts';
+import { readRequest } from './stub-request.ts';
 
 /** Serves the `sh` stubs, which write lines of `<pid> <verb> [rows columns]` to one FIFO. */
 export class Control {
   private readonly views = new Map<number, HostedView>();
   private readonly app: App;
+  private readonly pipes: McpPipes;
   private readonly directory: string;
 
   private constructor(app: App) {
     this.app = app;
+    this.pipes = new McpPipes(app);
     this.directory = join(app.paths.run, 'stubs');
   }
 
@@ -40,6 +43,8 @@ export class Control {
   private async handle(line: string): Promise<void> {
     const [first, verb, rows, columns] = line.split(' ');
     const pid = Number(first);
+    if (verb === 'mcp-connect') return this.pipes.connect(pid);
+    if (verb === 'mcp-read') return this.pipes.read(pid);
     const base = join(this.directory, String(pid));
     const size = { rows: Number(rows) || 24, columns: Number(columns) || 80 };
     const view = this.views.get(pid);
@@ -48,23 +53,14 @@ export class Control {
     else if (verb === 'resume') view?.resume(size);
     else view?.close();
     if (verb !== 'open') return;
-    const { caller, words } = this.readRequest(base);
+    const { caller, words } = readRequest(this.app, base);
     const onClose = (): void => void this.views.delete(pid);
     this.views.set(pid, new HostedView(this.app, { pid, base, caller, words, size, onClose }));
   }
 
-  /** What `write_request` in `tmux/caller.sh` wrote. */
-  private readRequest(base: string): { caller: Caller; words: string[] } {
-    const fields = readFileSync(`${base}.request`, 'utf8').split('\0').slice(0, -1);
-    const [cwd = '/', PATH, TMUX, SHELL, NO_COLOR, SSH_AUTH_SOCK, client, TMUX_PANE, ...words] = fields;
-    const given = Object.entries({ PATH, TMUX, TMUX_PANE, SHELL, SSH_AUTH_SOCK }).filter(([, value]) => value);
-    const env = { ...this.app.env, ...Object.fromEntries(given), NO_COLOR: NO_COLOR || undefined };
-    return { caller: { cwd, env, client: client || undefined, fromTmux: true }, words };
-  }
-
   private async pressKey(base: string): Promise<void> {
     const { app } = this;
-    const { caller, words } = this.readRequest(base);
+    const { caller, words } = readRequest(this.app, base);
     rmSync(`${base}.request`);
     const [name = '', ...values] = words;
     const positionals = allCommands().find((command) => command.name === name)?.fields ?? [];

@@ -2,6 +2,7 @@ import { BoughError, messageOf } from '../core/errors.ts';
 import { invoke } from '../core/gate.ts';
 import type { Call, OperationTable } from '../core/operation.ts';
 import { configDirectory } from '../drivers/agents/claude/sessions.ts';
+import { whileAdmitted } from '../features/access/admission.ts';
 import type { App } from '../features/app.ts';
 import { OPERATIONS } from '../features/operations.ts';
 
@@ -25,7 +26,9 @@ export async function dispatch(app: App, name: string, input: unknown, call: Cal
       // A script that has just run a hook expects to see its effect.
       app.drainSpool();
     }
-    return await invoke(TABLE, app, name, input, call);
+    const run = (admitted: Call): Promise<unknown> => invoke(TABLE, app, name, input, admitted);
+    // Any agent's hook may have to start the daemon, and this is how it learns that one is up.
+    return await (name === 'ping' ? run(call) : whileAdmitted(app, call, run));
   } catch (error) {
     if (error instanceof BoughError) throw error;
     app.log.error(`bough ${name}`, error);

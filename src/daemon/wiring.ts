@@ -56,6 +56,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     drafts: new Values(db, 'draft'),
     snapshots: new Values(db, 'snapshots'),
     reviews: new Values(db, 'review'),
+    heldMessages: new Table(db, 'heldMessages', () => changed.emit()),
+    grants: new Values(db, 'grant'),
     trash: new Table(db, 'trash', () => {}),
     actions: new Table(db, 'actions', () => {}),
     landings: new Table(db, 'landings', () => changed.emit()),

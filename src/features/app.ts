@@ -10,6 +10,7 @@ import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Landing } from './landing/landing.ts';
 import type { WorkbenchRecord } from './landing/workbench.ts';
+import type { Held } from './messages/held.ts';
 import type { Project } from './projects/project.ts';
 import type { ProjectRadar } from './radar/project-radar.ts';
 import type { Review } from './review/record.ts';
@@ -40,6 +41,9 @@ export interface App {
   snapshots: Values<Snapshot[]>;
   /** Viewed marks and comments, by task id or by the path of a checkout. */
   reviews: Values<Review>;
+  heldMessages: Table<Held>;
+  /** What the person has switched on for callers from outside. */
+  grants: Values<true>;
   trash: Table<TrashEntry>;
   /** What people did that `undo` can reverse. */
   actions: Table<Action>;

@@ -1,4 +1,5 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
+import { accessOperations } from './access/operations.ts';
 import { attemptOperations } from './attempts/operations.ts';
 import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
@@ -43,6 +44,7 @@ export const OPERATIONS = {
   ...overviewOperations,
   ...graphOperations,
   ...settingsOperations,
+  ...accessOperations,
   ...notificationOperations,
   ...fileOperations,
   ...viewOperations,

@@ -60,7 +60,7 @@ test('asking reads the files as they are now, and one key tells the agent', asyn
   );
 
   const as = async (puppet: Puppet) => ({ env: { BOUGH_TASK: puppet.id, BOUGH_RUN: (await puppet.launch()).run } });
-  expect(await world.json(['conflicts'], await as(cart))).toEqual(entries);
+  expect(await world.json(['conflicts'], await as(cart))).toMatchObject([{ tasks: [1, 2] }]);
   expect(await world.json(['conflicts'], await as(stranger))).toEqual([]);
   expect((await world.bough(['conflicts', '--project', 'shop'], await as(stranger))).stderr).toContain('own project');
   expect((await world.bough(['warn', backport.id])).stderr).toContain('has no conflicts');

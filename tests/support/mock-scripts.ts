@@ -92,7 +92,8 @@ const MID_TURN = /^The user sent a new message while you were working:\n(.*)\n\n
 export function promptsIn({ role, content }: Message): string[] {
   if (role !== 'user') return [];
   const texts = typeof content === 'string' ? [content] : content.flatMap((block) => block.text ?? []);
-  return texts.filter((text) => !text.startsWith('<system-reminder>')).map((text) => MID_TURN.exec(text)?.[1] ?? text);
+  const isAdded = (text: string): boolean => text.startsWith('<system-reminder>') || text.trim() === 'Tool loaded.';
+  return texts.filter((text) => !isAdded(text)).map((text) => MID_TURN.exec(text)?.[1] ?? text);
 }
 
 /** Needs no memory: the replies since the newest prompt say how far its script has come. */

@@ -101,6 +101,7 @@ export const projectSchema = z.strictObject({
     .describe('Servers that each task runs on ports of its own, by name'),
   panes: listOf(pane).optional().describe("More panes for each task's window"),
   prompts: z.strictObject(mapValues(TEMPLATE_USES, (use) => z.string().optional().describe(use))).prefault({}),
+  agentAccess: z.boolean().optional().describe("Let tasks' agents use bough's tools and commands; true if unset"),
   attribution: word.optional().describe("Credit in the agent's commits: `default`, `none`, or your own text"),
 });
 
@@ -116,6 +117,16 @@ export const userSchema = projectSchema.extend({
   sleepAfter: duration.default('1h').describe('Stop an agent that has been idle this long; it resumes when opened'),
   keepTrash: duration.default('14d').describe('Empty what has been in the trash this long, unless it is an only copy'),
   keepSnapshots: duration.default('7d').describe('Thin out snapshots older than this, unless they are an only copy'),
+  agents: z
+    .strictObject({
+      maxDepth: z.int().min(0).default(3).describe('How many levels of tasks agents may make under one of yours'),
+      maxTasks: z
+        .int()
+        .min(0)
+        .default(20)
+        .describe('How many unarchived tasks agents may have made under one of yours'),
+    })
+    .prefault({}),
   sidebar: z
     .strictObject({
       width: z.int().min(20).max(80).default(32).describe('Columns'),

@@ -4,7 +4,7 @@ import type { Paths } from '../../core/paths.ts';
 import type { Screen } from '../mux/tmux/panes.ts';
 
 /** What an agent's hooks report, in terms that any agent could use. */
-export type AgentEvent = { sessionId: string; transcript?: string; subagent?: string } & (
+export type AgentEvent = { sessionId: string; transcript?: string; subagent?: string; mode?: PermissionMode } & (
   | { type: 'session-start'; source: 'startup' | 'resume' | 'clear' | 'compact' | 'fork' }
   | { type: 'session-end'; isFinal: boolean }
   | { type: 'prompt'; text: string; turn?: string }
@@ -51,6 +51,8 @@ export interface LaunchRequest {
   attribution: string;
   model: string | null;
   permissionMode: PermissionMode | null;
+  /** False for a task that an agent made, unless a person has since chosen that for it. */
+  mayBypass: boolean;
 }
 
 export interface Launch {

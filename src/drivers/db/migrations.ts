@@ -38,6 +38,7 @@ export const MIGRATIONS: string[] = [
     agentArgs JSON_TEXT NOT NULL,
     model TEXT,
     permissionMode TEXT,
+    access BOOLEAN NOT NULL DEFAULT 1,
     searchPath TEXT NOT NULL,
     usesWorktree BOOLEAN NOT NULL,
     base TEXT,
@@ -85,6 +86,14 @@ export const MIGRATIONS: string[] = [
     at INTEGER NOT NULL,
     delivery JSON_TEXT,
     landedAs TEXT
+  );
+  CREATE TABLE heldMessages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    recipient INTEGER NOT NULL,
+    sender INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    text TEXT NOT NULL
   );
   CREATE TABLE keyed (
     kind TEXT NOT NULL,

@@ -50,6 +50,8 @@ export function receive(app: App, { header, payload, at }: SpoolEntry): void {
       app.tracker.apply(task, { type: 'hook', event }, at);
       const isFirstWord = number && !run.sessionPid && event.sessionId === task.status.sessionId;
       if (isFirstWord) app.tasks.update(task, { run: { ...run, sessionPid: number } });
+      const mode = event.sessionId === task.status.sessionId && !event.subagent && event.mode;
+      if (mode && task.run && mode !== task.run.mode) app.tasks.update(task, { run: { ...task.run, mode } });
       // A wrapper script may have chosen a config directory of its own.
       const directory = event.type === 'session-start' && configDirectoryOf(event.transcript ?? '');
       if (directory) app.sessionFiles.watch(directory, task.searchPath);

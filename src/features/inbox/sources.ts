@@ -1,7 +1,8 @@
 import type { App } from '../app.ts';
+import { heldMessages } from '../messages/held.ts';
 import type { Pending, Source } from './entries.ts';
 
-const SOURCES: Source[] = [];
+const SOURCES: Source[] = [heldMessages];
 
 /** Everything that waits for the person, oldest first. */
 export function allPending(app: App): Pending[] {

@@ -10,6 +10,7 @@ import { resolvedPath } from '../../drivers/files.ts';
 import { mainCheckoutOf } from '../../drivers/git/directories.ts';
 import { Git } from '../../drivers/git/git.ts';
 import { repositoryRoot } from '../../drivers/git/repository.ts';
+import { projectInScope } from '../access/projects.ts';
 import type { App } from '../app.ts';
 import { byPosition, lastPosition } from '../ordering.ts';
 import { firstFree } from '../tasks/naming.ts';
@@ -66,7 +67,8 @@ export function isWithinProject(app: App, project: Project, directory: string): 
 
 /** The repository that a name, a path or else the caller's directory stands for. Registers nothing. */
 export async function findRepository(app: App, reference: string | undefined, caller: Caller): Promise<string> {
-  const named = app.projects.all().find((project) => project.name === reference);
+  const named =
+    projectInScope(app, reference, caller) ?? app.projects.all().find((project) => project.name === reference);
   if (named) return named.path;
   const directory = resolvedPath(resolve(caller.cwd, expandHome(reference ?? '.', caller.env.HOME)));
   if (app.projects.all().some((project) => project.path === directory)) return directory;

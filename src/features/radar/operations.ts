@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { callingAgent } from '../../core/caller.ts';
+import { callingAgent, ORCHESTRATOR } from '../../core/caller.ts';
 import { BoughError, messageOf } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
+import { describeDelivery, sendAsCaller } from '../messages/relay.ts';
 import { findRepository, orderedProjects, type Project, projectOf } from '../projects/project.ts';
-import { sendMessage } from '../tasks/send.ts';
-import { labelOf, resolveTask } from '../tasks/task.ts';
+import { labelOf, orderedTasks, resolveTask } from '../tasks/task.ts';
 import { type ConflictEntry, conflictList, warningFor } from './format.ts';
 import { conflictEntries, radarOf } from './radar.ts';
 
@@ -18,11 +18,9 @@ async function check(app: App, project: Project, call: Call): Promise<void> {
 
 /** The one that was named, or else all that the caller may see. */
 async function projectsFor(app: App, reference: string | undefined, { caller }: Call): Promise<Project[]> {
-  const own = callingAgent(caller) === null ? undefined : projectOf(app, resolveTask(app, undefined, caller));
-  const path = reference && (await findRepository(app, reference, caller));
-  if (own && path && path !== own.path)
-    throw new BoughError('An agent sees its own project only; leave out --project.');
-  return own ? [own] : orderedProjects(app).filter((project) => (path ? project.path === path : !project.archived));
+  const isOwn = ![null, ORCHESTRATOR].includes(callingAgent(caller));
+  const path = (reference || isOwn) && (await findRepository(app, reference, caller));
+  return orderedProjects(app).filter((project) => (path ? project.path === path : !project.archived));
 }
 
 export const radarOperations = {
@@ -49,7 +47,9 @@ export const radarOperations = {
           return [];
         }
       };
-      return (await Promise.all(projects.map(entriesOf))).flat();
+      const entries = (await Promise.all(projects.map(entriesOf))).flat();
+      const reached = new Set(orderedTasks(app, call.caller, true).map(({ id }) => id));
+      return entries.filter(({ tasks }) => tasks.some((id) => reached.has(id)));
     },
     text: conflictList,
   }),
@@ -66,8 +66,8 @@ export const radarOperations = {
       const entries = conflictEntries(app, project, task);
       if (!entries.length) throw new BoughError(`Not sent: ${labelOf(task)} has no conflicts.`);
       const message = warningFor(task.id, entries);
-      return { message, ...(await sendMessage(app, task, message, 0, call)) };
+      return { message, ...(await sendAsCaller(app, task, message, 0, call)) };
     },
-    text: () => 'Sent.',
+    text: (delivery) => (delivery.held ? describeDelivery(delivery) : 'Sent.'),
   }),
 };

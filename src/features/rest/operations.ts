@@ -10,7 +10,11 @@ import { isLost, labelOf, orderedTasks } from '../tasks/task.ts';
 import { putToSleep } from './sleep.ts';
 
 export const restOperations = {
-  sleep: taskAction('Stop an idle agent to free its memory; it resumes when opened or messaged', putToSleep),
+  sleep: taskAction(
+    'sleep_task',
+    'Stop an idle agent to free its memory; it resumes when opened or messaged',
+    putToSleep,
+  ),
 
   resume: operation({
     summary: 'Bring back every agent that went down with tmux or the machine, each in its conversation',

@@ -35,6 +35,10 @@ export function splitByTrust(
   if (harmless.landing.byAgents) withhold(harmless.landing, 'landing', 'byAgents');
   // An agent takes these for the person's own words.
   for (const name of Object.keys(harmless.prompts)) withhold(harmless.prompts, 'prompts', name);
+  if (harmless.agentAccess) {
+    list('agentAccess', true);
+    delete harmless.agentAccess;
+  }
   if (worktrees.directory) withhold(worktrees, 'worktrees', 'directory');
   for (const [name, steps = []] of Object.entries({ setup, teardown, verify })) {
     for (const step of steps)

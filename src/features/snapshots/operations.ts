@@ -68,6 +68,7 @@ export const snapshotOperations = {
   }),
 
   fork: operation({
+    tool: 'fork_task',
     summary: "Start a new task from another's files and conversation",
     input: newTaskInput.pick({ title: true, prompt: true, branch: true, focus: true }).extend({
       task: fields.task,

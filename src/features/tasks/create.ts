@@ -2,31 +2,32 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type Caller, callingAgent } from '../../core/caller.ts';
+import { callingAgent } from '../../core/caller.ts';
 import { BoughError, messageOf } from '../../core/errors.ts';
-import { isLooserThan, PERMISSION_MODES, type PermissionMode } from '../../core/model.ts';
+import { PERMISSION_MODES } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
 import { abbreviateHome, taskDirectory } from '../../core/paths.ts';
-import { KNOWN_AGENTS } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
+import { checkAgentChoice, checkAgentLimits, checkAgentPlace, confine } from '../access/rules.ts';
 import { neverStarted } from '../activity/status.ts';
 import type { App } from '../app.ts';
 import { firstPrompt } from '../epics/prompts.ts';
 import { refuseCycle, relationFields, resolveRelations } from '../epics/relations.ts';
 import { fields } from '../fields.ts';
 import { lastPosition } from '../ordering.ts';
-import { type Project, projectOf, resolveProject } from '../projects/project.ts';
+import { resolveProject } from '../projects/project.ts';
 import { startOrQueue } from '../scheduling/queue.ts';
 import { checkBranchName } from '../workspace/provision.ts';
 import { openTask } from './lifecycle.ts';
 import { titleFromPrompt, UNTITLED } from './naming.ts';
-import { resolveTask, type Task } from './task.ts';
+import type { Task } from './task.ts';
 
 /** How a task's agent is run; `new` and `edit` both take these. */
 export const agentFields = {
   agent: fields.text('`claude`, or any command line').meta({ value: 'agent' }).optional(),
   model: fields.name("The agent's model", 'model').optional(),
   permissionMode: z.enum(PERMISSION_MODES).optional().describe("The agent's permission mode").meta({ value: 'mode' }),
+  access: z.boolean().optional().describe("Let the agent use bough's tools and commands, or not; it may if omitted"),
 };
 
 export const newTaskInput = z.object({
@@ -74,8 +75,9 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
   if (!input.worktree && (input.branch || input.base)) {
     throw new BoughError('--no-worktree works on whatever is checked out; leave out --branch and --base.', 'usage');
   }
-  const project = await projectFor(app, input.project, caller);
+  const project = await resolveProject(app, input.project, caller);
   if (input.branch) await checkBranchName(project, input.branch, caller);
+  await checkAgentPlace(app, caller, project, input);
   const { config, isTrusted } = app.settings.project(project);
   for (const problem of app.settings.problems([project])) call.notice(problem);
   if (!isTrusted) call.notice(`Part of ${project.name}'s config is ignored until you run bough trust.`);
@@ -88,6 +90,7 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
   if (parent && after) refuseCycle(app, { id: -1, parent, after, position, stage: 'backlog', archived: false });
   const prompt = input.prompt ?? '';
   return app.transaction(() => {
+    checkAgentLimits(app, caller);
     const task = app.tasks.insert({
       uid: randomBytes(8).toString('hex'),
       projectId: project.id,
@@ -100,6 +103,7 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
       createdAt: Date.now(),
       agent,
       agentArgs: input.agentArgs,
+      access: input.access,
       model: input.model ?? config.defaults.model ?? null,
       permissionMode,
       searchPath: caller.env.PATH ?? '',
@@ -110,36 +114,10 @@ export async function recordTask(app: App, input: NewTask, call: Call, inherited
       setup: input.setup ? null : { state: 'done', detail: '' },
       ...inherited,
     });
+    confine(app, task);
     app.prompts.set(task.id, prompt);
     return task;
   });
-}
-
-async function projectFor(app: App, reference: string | undefined, caller: Caller): Promise<Project> {
-  if (callingAgent(caller) === null) return resolveProject(app, reference, caller);
-  const own = projectOf(app, resolveTask(app, undefined, caller));
-  if (reference && reference !== own.name && reference !== own.path) {
-    throw new BoughError(`An agent may make tasks only in its own project, ${own.name}.`);
-  }
-  return own;
-}
-
-/** Keeps an agent from giving a task more freedom than it has itself. Returns the permission mode to use. */
-export function checkAgentChoice(
-  app: App,
-  caller: Caller,
-  choice: { agent?: string; permissionMode?: PermissionMode; agentArgs?: string[] },
-): PermissionMode | undefined {
-  if (callingAgent(caller) === null) return choice.permissionMode;
-  const own = resolveTask(app, undefined, caller);
-  const ceiling = own.permissionMode === 'bypassPermissions' ? 'auto' : (own.permissionMode ?? 'default');
-  if (choice.permissionMode && isLooserThan(choice.permissionMode, ceiling)) {
-    throw new BoughError(`An agent may not choose a permission mode looser than ${ceiling}.`);
-  }
-  if (choice.agentArgs?.length || (choice.agent && ![...KNOWN_AGENTS, own.agent].includes(choice.agent))) {
-    throw new BoughError('An agent may not choose the command line of another; ask the user to.');
-  }
-  return choice.permissionMode ?? ceiling;
 }
 
 function keepPrompt(app: App, prompt: string): string {
@@ -163,5 +141,6 @@ export function forgetBelongings(app: App, { id }: Task): void {
   app.prompts.delete(id);
   app.snapshots.delete(id);
   app.reviews.delete(id);
+  for (const held of app.heldMessages.all()) if (held.recipient === id) app.heldMessages.delete(held);
   rmSync(taskDirectory(app.paths, id), { recursive: true, force: true });
 }

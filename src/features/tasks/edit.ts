@@ -3,6 +3,7 @@ import { BoughError } from '../../core/errors.ts';
 import { isLive, STAGES } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
 import { renameWindow } from '../../drivers/mux/tmux/panes.ts';
+import { checkAgentEdit } from '../access/rules.ts';
 import type { App } from '../app.ts';
 import { hasBegun } from '../epics/begin.ts';
 import { familyOf } from '../epics/family.ts';
@@ -11,7 +12,7 @@ import { fields } from '../fields.ts';
 import { lastPosition, movedPosition } from '../ordering.ts';
 import { configOf, projectOf, tasksOf } from '../projects/project.ts';
 import { windowName } from '../windows/placement.ts';
-import { agentFields, checkAgentChoice } from './create.ts';
+import { agentFields } from './create.ts';
 import { labelOf, type Task } from './task.ts';
 
 export const taskEdits = z.object({
@@ -47,7 +48,7 @@ export async function editTask(app: App, task: Task, edits: z.output<typeof task
   if (isRunning && (stage === 'backlog' || agent)) {
     throw new BoughError(`The agent of ${labelOf(task)} is running; end it with bough stop ${task.id} first.`);
   }
-  checkAgentChoice(app, call.caller, edits);
+  checkAgentEdit(app, call.caller, task, edits);
 
   const relations = resolveRelations(app, task.projectId, edits, call.caller);
   const { parent = task.parent, after = task.after } = relations;
@@ -68,7 +69,17 @@ export async function editTask(app: App, task: Task, edits: z.output<typeof task
   refuseCycle(app, { ...task, parent, after, position, stage: stage ?? task.stage });
   app.transaction(() => {
     if (prompt !== undefined) app.prompts.set(task.id, prompt);
-    app.tasks.update(task, { title, stage, pinned: pin, position, agent, model, permissionMode, ...relations });
+    app.tasks.update(task, {
+      title,
+      stage,
+      pinned: pin,
+      position,
+      agent,
+      model,
+      access: edits.access,
+      permissionMode,
+      ...relations,
+    });
     if (isReparented) app.tasks.update(task, { base: parent ? null : (configOf(app, task).defaults.base ?? null) });
     // Whoever moves a task by hand has taken it over from the queue.
     if (stage) app.tasks.update(task, { queued: null, problem: null });

@@ -13,9 +13,11 @@ import { showIconByDefault } from '../../drivers/mux/tmux/indicators.ts';
 import { openPane, type PanePlace, paneEnvironment, tagPane, untagPane } from '../../drivers/mux/tmux/panes.ts';
 import { SIDEBAR_TITLE } from '../../drivers/mux/tmux/sidebar.ts';
 import { isChildless } from '../../drivers/process-table.ts';
+import { bypassesPermissions } from '../access/bypass.ts';
 import { watchStartup } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
 import { firstPrompt } from '../epics/prompts.ts';
+import { withOriginNote } from '../messages/wording.ts';
 import { configOf, projectOf } from '../projects/project.ts';
 import { readyConversation } from '../rest/conversation.ts';
 import { assignPorts } from '../services/ports.ts';
@@ -48,7 +50,7 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
     const session = place.kind === 'window' ? place.session : app.servers.agentPane(task)?.window.sessions[0];
     const needsEnv = !!driver.conversation && !!server.layout.pid;
 
-    writeAtomically(promptFile(app, task), prompt);
+    writeAtomically(promptFile(app, task), withOriginNote(app, task, prompt));
     const launch = driver.launch({
       argv,
       paths: app.paths,
@@ -61,6 +63,7 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
       attribution: config.attribution ?? 'default',
       model: task.model,
       permissionMode,
+      mayBypass: task.createdBy === null || bypassesPermissions(task),
     });
     const script = [
       `export PATH=${shellWords(task.searchPath)}`,

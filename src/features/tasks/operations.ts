@@ -8,6 +8,7 @@ import { createAttempts } from '../attempts/attempts.ts';
 import { hasBegun } from '../epics/begin.ts';
 import { isUnattended } from '../epics/family.ts';
 import { fields } from '../fields.ts';
+import { describeDelivery, resolveRecipient, sendAsCaller } from '../messages/relay.ts';
 import { resolveProject } from '../projects/project.ts';
 import { startNow } from '../scheduling/queue.ts';
 import { probePorts } from '../services/state.ts';
@@ -16,16 +17,16 @@ import { agentFields, createTask, newTaskInput } from './create.ts';
 import { editTask, taskEdits } from './edit.ts';
 import { taskLine, taskSheet, taskTable } from './format.ts';
 import { openTask, startTask, stopAgent, withTask } from './lifecycle.ts';
-import { sendMessage } from './send.ts';
 import { summarise } from './summary.ts';
 import { labelOf, orderedTasks, resolveTask, type Task } from './task.ts';
 
 const oneTask = z.object({ task: fields.task });
 
 /** An operation that does one thing to one task, and prints the task. */
-export function taskAction(summary: string, act: (app: App, task: Task, call: Call) => Promise<void>) {
+export function taskAction(tool: string, summary: string, act: (app: App, task: Task, call: Call) => Promise<void>) {
   return operation({
     summary,
+    tool,
     input: oneTask,
     positionals: ['task'],
     callers: 'anyone',
@@ -40,6 +41,8 @@ export function taskAction(summary: string, act: (app: App, task: Task, call: Ca
 
 export const taskOperations = {
   new: operation({
+    tool: 'create_task',
+    isHarmless: { when: 'backlog' },
     summary: 'Start an agent on a task, in a new worktree, branch and window',
     input: newTaskInput.extend({
       agent: z
@@ -71,6 +74,7 @@ export const taskOperations = {
   }),
 
   ls: operation({
+    tool: 'list_tasks',
     summary: 'List tasks',
     input: z.object({
       all: fields.flag('Include archived tasks').meta({ short: 'a' }),
@@ -90,6 +94,7 @@ export const taskOperations = {
   }),
 
   show: operation({
+    tool: 'get_task',
     summary: 'Show a task, with its prompt',
     input: oneTask,
     positionals: ['task'],
@@ -105,6 +110,8 @@ export const taskOperations = {
   }),
 
   edit: operation({
+    tool: 'update_task',
+    isHarmless: true,
     summary: "Change a task's title, prompt, stage, plan, place or agent",
     input: taskEdits.extend(oneTask.shape),
     positionals: ['task'],
@@ -130,6 +137,7 @@ export const taskOperations = {
   }),
 
   start: operation({
+    tool: 'start_task',
     summary: 'Start a task from the backlog, or a stopped one',
     input: oneTask.extend({
       setup: newTaskInput.shape.setup,
@@ -147,6 +155,7 @@ export const taskOperations = {
   }),
 
   stop: taskAction(
+    'stop_task',
     "End a task's agent, or take it out of the queue; its worktree, window and conversation stay",
     (app, task) => {
       // Without a problem, an unattended epic would queue it again.
@@ -156,18 +165,24 @@ export const taskOperations = {
     },
   ),
 
-  restart: taskAction("End a task's agent and start it again in the same conversation", async (app, task, call) => {
-    if (!hasBegun(task)) throw new BoughError(`${labelOf(task)} has never run; start it with bough start ${task.id}.`);
-    await stopAgent(app, task);
-    await startTask(app, task, call);
-  }),
+  restart: taskAction(
+    'restart_task',
+    "End a task's agent and start it again in the same conversation",
+    async (app, task, call) => {
+      if (!hasBegun(task))
+        throw new BoughError(`${labelOf(task)} has never run; start it with bough start ${task.id}.`);
+      await stopAgent(app, task);
+      await startTask(app, task, call);
+    },
+  ),
 
-  wake: taskAction('Resume a stopped or sleeping agent in its conversation', async (app, task, call) => {
+  wake: taskAction('wake_task', 'Resume a stopped or sleeping agent in its conversation', async (app, task, call) => {
     if (!task.run) throw new BoughError(`${labelOf(task)} has never run; start it with bough start ${task.id}.`);
     await startTask(app, task, call);
   }),
 
   send: operation({
+    tool: 'send_message',
     summary: 'Send a message to an agent, once, and never into a dialog or a draft',
     input: z.object({
       task: fields.task.unwrap().describe('An id, a branch or part of a title').meta({ value: 'task' }),
@@ -177,13 +192,14 @@ export const taskOperations = {
     positionals: ['task', 'text'],
     callers: 'anyone',
     async run(app, input, call) {
-      const task = resolveTask(app, input.task, call.caller);
-      return { id: task.id, ...(await sendMessage(app, task, input.text, input.wait * 1000, call)) };
+      const task = resolveRecipient(app, input.task, call.caller);
+      return { id: task.id, ...(await sendAsCaller(app, task, input.text, input.wait * 1000, call)) };
     },
-    text: ({ confirmed }) => (confirmed ? 'Sent.' : 'Typed into its pane; this agent cannot confirm it.'),
+    text: describeDelivery,
   }),
 
   output: operation({
+    tool: 'read_output',
     summary: "Print the end of an agent's pane",
     input: oneTask.extend({ lines: fields.lines }),
     positionals: ['task'],
@@ -200,6 +216,7 @@ export const taskOperations = {
   }),
 
   wait: operation({
+    tool: 'wait_for_task',
     summary: 'Wait until a task reaches an activity or a stage',
     input: oneTask.extend({
       until: z

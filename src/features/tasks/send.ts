@@ -1,18 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { delay } from '../../core/async.ts';
-import { BoughError } from '../../core/errors.ts';
+import { BoughError, messageOf } from '../../core/errors.ts';
 import { isBlocked, isLive } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
 import { taskDirectory } from '../../core/paths.ts';
 import { printable } from '../../core/text.ts';
 import type { Conversation } from '../../drivers/agents/agent.ts';
+import { postToPeer } from '../../drivers/agents/claude/peer.ts';
 import { agentFor, claudeConversation } from '../../drivers/agents/registry.ts';
 import { writeAtomically } from '../../drivers/files.ts';
 import { captureScreen, submitText } from '../../drivers/mux/tmux/panes.ts';
 import { describeStatus } from '../activity/describe.ts';
 import { isAgentRunning } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
+import { peerSocketOf } from '../messages/address.ts';
 import { startTask, withTask } from './lifecycle.ts';
 import { labelOf, type Task } from './task.ts';
 
@@ -32,14 +34,32 @@ interface Obstacle {
 export interface Delivery {
   /** The agent's own hook reported the message. Agents without hooks cannot. */
   confirmed: boolean;
+  /** The agent has it, and is busy. */
+  queued?: boolean;
+  /** Its id in the inbox, where it waits for approval. */
+  held?: string;
+}
+
+/** The message may have arrived, so it must not be sent again unseen. */
+export class UnconfirmedError extends BoughError {}
+
+export function requireText(text: string): void {
+  if (!printable(text).trim()) throw new BoughError('The message is empty.', 'usage');
 }
 
 /** Each task's messages that have yet to go, oldest first. */
 const queues = new WeakMap<Task, Set<symbol>>();
 
 /** Delivers a message exactly once, after any sent before it, or says why it did not. */
-export async function sendMessage(app: App, task: Task, text: string, waitMs: number, call: Call): Promise<Delivery> {
-  if (!printable(text).trim()) throw new BoughError('The message is empty.', 'usage');
+export async function sendMessage(
+  app: App,
+  task: Task,
+  text: string,
+  waitMs: number,
+  call: Call,
+  { isFromPeer = false }: { isFromPeer?: boolean } = {},
+): Promise<Delivery> {
+  requireText(text);
   const queue = queues.get(task) ?? new Set();
   const ticket = Symbol();
   queues.set(task, queue.add(ticket));
@@ -50,8 +70,12 @@ export async function sendMessage(app: App, task: Task, text: string, waitMs: nu
     );
     return await keepTrying(task, waitMs, call, async () => {
       app.drainSpool();
+      const socket = isFromPeer && task.status.activity !== 'starting' && peerSocketOf(app, task);
+      if (socket) return postAsPeer(app, task, socket, text);
       // The status costs nothing to read, so a long wait for a dialog starts no process.
-      return obstacleIn(task) ?? obstacleAhead([...queue].indexOf(ticket)) ?? attemptDelivery(app, task, text);
+      return (
+        obstacleIn(task) ?? obstacleAhead([...queue].indexOf(ticket)) ?? attemptDelivery(app, task, text, isFromPeer)
+      );
     });
   } finally {
     queue.delete(ticket);
@@ -82,7 +106,17 @@ async function keepTrying(
   throw new BoughError('Not sent: cancelled.');
 }
 
-async function attemptDelivery(app: App, task: Task, text: string): Promise<Delivery | Obstacle> {
+async function postAsPeer(app: App, task: Task, socket: string, text: string): Promise<Delivery> {
+  const canConfirm = task.status.activity === 'idle' && task.status.hasHooks;
+  const confirmation = canConfirm ? expectSubmit(app, task, claudeConversation, text) : null;
+  await postToPeer(socket, text).catch((error) => {
+    confirmation?.cancel();
+    throw new BoughError(`Not sent: the agent of ${labelOf(task)} cannot be reached (${messageOf(error)}); try again.`);
+  });
+  return (await confirmation?.seen) ? { confirmed: true } : { confirmed: false, queued: true };
+}
+
+async function attemptDelivery(app: App, task: Task, text: string, isFromPeer: boolean): Promise<Delivery | Obstacle> {
   // A session file means that Claude Code is in the pane, whatever command started it.
   const conversation =
     agentFor(task.agent).driver.conversation ?? (task.status.report ? claudeConversation : undefined);
@@ -103,6 +137,10 @@ async function attemptDelivery(app: App, task: Task, text: string): Promise<Deli
     }
     const obstacle = obstacleIn(task) ?? (screen && obstacleOn(conversation?.readInputBox(screen)));
     if (obstacle) return obstacle;
+    // An agent that has just started names its socket a moment after its first hook.
+    if (isFromPeer) await app.sessionFiles.reread();
+    if (isFromPeer && peerSocketOf(app, task))
+      return { reason: 'the agent is still starting', patienceMs: REDRAW_PATIENCE_MS };
 
     const message = conversation?.asPlainMessage(text) ?? printable(text);
     const confirmation = conversation && task.status.hasHooks ? expectSubmit(app, task, conversation, message) : null;
@@ -111,7 +149,7 @@ async function attemptDelivery(app: App, task: Task, text: string): Promise<Deli
       return { reason: 'someone is typing in its pane', patienceMs: REDRAW_PATIENCE_MS };
     }
     if (!confirmation || (await confirmation.seen)) return { confirmed: !!confirmation };
-    throw new BoughError(
+    throw new UnconfirmedError(
       `The message was typed into ${labelOf(task)}, but the agent did not confirm it; look at its pane before sending again.`,
     );
   } finally {

@@ -4,6 +4,7 @@ import { describeStatus } from '../activity/describe.ts';
 import type { App } from '../app.ts';
 import { familyOf, isEpic, isUnattended, unfinishedSubtasks } from '../epics/family.ts';
 import { landingDetail, summariseLanding } from '../landing/landing.ts';
+import { messagingOf } from '../messages/address.ts';
 import { projectOf } from '../projects/project.ts';
 import { summariseConflicts } from '../radar/radar.ts';
 import { isOccupied, schedulingDetail } from '../scheduling/holds.ts';
@@ -57,6 +58,7 @@ export function summarise(app: App, task: Task): TaskSummary {
     ...{ agent, model, permissionMode, parent, host: null, archived, pinned, unseen },
     ...{ tag: task.tag, plan: task.plan, after: task.after, epic, queued: !!task.queued, problem: task.problem },
     attempt: task.attempt?.group ?? null,
+    ...{ access: task.access, ...messagingOf(app, task) },
     subagents: status.subagents.length,
     backgroundShells: status.backgroundShells,
     ...{ contextUsed, changes, exitCode: status.exitCode, createdAt, missing, lost },

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Caller, callingAgent } from '../../core/caller.ts';
+import { type Caller, callingAgent, ORCHESTRATOR } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { Changes, PermissionMode, Setup, Stage, Tag } from '../../core/model.ts';
 import { isInside } from '../../core/paths.ts';
@@ -28,6 +28,8 @@ export interface Run {
   startTime?: string;
   /** Claude's own process, which differs from `pid` behind a wrapper script. */
   sessionPid?: number;
+  /** The permission mode that its hooks last reported, which a person can change in its pane. */
+  mode?: PermissionMode;
 }
 
 /** What a forked task starts from. */
@@ -61,7 +63,7 @@ export interface Task {
   attempt: { group: string; title: string; verdict: { commit: string; passed: boolean } | null } | null;
   /** `$TMUX` where it was made, for a start that no caller is there for. */
   tmux: string | null;
-  /** The task whose agent made this one. */
+  /** The task whose agent made this one, or `ORCHESTRATOR`. */
   createdBy: number | null;
   createdAt: number;
   /** When its window last came on screen. */
@@ -70,6 +72,8 @@ export interface Task {
   agentArgs: string[];
   model: string | null;
   permissionMode: PermissionMode | null;
+  /** Its agent may call bough. */
+  access: boolean;
   /** The PATH that the agent was last started with. */
   searchPath: string;
   usesWorktree: boolean;
@@ -125,6 +129,7 @@ export function labelOf(task: Pick<Task, 'id' | 'title'>): string {
 /** An agent reaches itself and the tasks that it made, directly or not. A person reaches all. */
 function isWithinReach(app: App, task: Task | undefined, agent: number | null): boolean {
   if (agent === null) return true;
+  if (agent === ORCHESTRATOR) return !!task && !projectOf(app, task).archived;
   return !!task && (task.id === agent || isWithinReach(app, app.tasks.get(task.createdBy ?? 0), agent));
 }
 
@@ -161,7 +166,9 @@ export function resolveTask(app: App, reference: string | undefined, caller: Cal
   }
   const task = matchTask(orderedTasks(app, caller, true), reference);
   if (task) return task;
-  const scope = callingAgent(caller) === null ? '' : ' among yourself and the tasks that you made';
+  const scope = [null, ORCHESTRATOR].includes(callingAgent(caller))
+    ? ''
+    : ' among yourself and the tasks that you made';
   throw new BoughError(`No task matches "${excerpt(reference, 60)}"${scope}; see bough ls.`);
 }
 

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
+import { PERMISSION_MODES } from '../../../core/model.ts';
 import { isInside } from '../../../core/paths.ts';
 import { excerpt } from '../../../core/text.ts';
 import type { AgentEvent } from '../agent.ts';
@@ -16,6 +17,7 @@ const hookSchema = z.object({
   cwd: text,
   agent_id: text,
   prompt_id: text,
+  permission_mode: z.enum(PERMISSION_MODES).optional().catch(undefined),
   source: text,
   reason: text,
   prompt: text,
@@ -40,7 +42,12 @@ const questionsSchema = z.array(z.object({ question: z.string() })).catch([]);
 /** Throws on a malformed payload; null for an event that says nothing about status. */
 export function parseHook(payload: unknown): AgentEvent | null {
   const hook = hookSchema.parse(payload);
-  const base = { sessionId: hook.session_id, transcript: hook.transcript_path, subagent: hook.agent_id };
+  const base = {
+    sessionId: hook.session_id,
+    transcript: hook.transcript_path,
+    subagent: hook.agent_id,
+    mode: hook.permission_mode,
+  };
   const tool = (): { id: string; label: string } => ({ id: hook.tool_use_id ?? '', label: toolLabel(hook, ' ') });
   switch (hook.hook_event_name) {
     case 'SessionStart': {

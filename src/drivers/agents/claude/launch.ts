@@ -1,14 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { allCommands } from '../../../core/build.ts';
 import { BoughError, messageOf } from '../../../core/errors.ts';
 import { shellWords } from '../../../core/shell.ts';
 import { readIfExists, writeAtomically } from '../../files.ts';
 import type { Launch, LaunchRequest } from '../agent.ts';
+import { allowHooks, allowRules } from './permissions.ts';
 import { configDirectory } from './sessions.ts';
 
 const settingsSchema = z.looseObject({
   hooks: z.record(z.string(), z.array(z.unknown())).optional().catch(undefined),
+  permissions: z
+    .looseObject({ allow: z.array(z.string()).optional() })
+    .optional()
+    .catch(undefined),
   statusLine: z.looseObject({ command: z.string() }).optional().catch(undefined),
 });
 type Settings = z.output<typeof settingsSchema>;
@@ -66,7 +72,16 @@ function launchSettings(request: LaunchRequest, givenSettings: string | undefine
   const command = shellWords(join(request.paths.hooks, 'status-line'), ...(theirs ? [theirs.command] : []));
   // Without disableAgentView, a stray left arrow moves the agent out of its pane.
   const ours = { disableAgentView: true, ...attributionSettings(request.attribution) };
-  return { ...ours, ...given, ...forkSettings(request, given), statusLine: { ...theirs, type: 'command', command } };
+  const hooks = { ...given.hooks };
+  const added = { SessionStart: forkHooks(request), PreToolUse: allowHooks(allCommands(), request.paths.hooks) };
+  for (const [event, more] of Object.entries(added)) if (more.length) hooks[event] = [...(hooks[event] ?? []), ...more];
+  const permissions = {
+    ...given.permissions,
+    allow: [...(given.permissions?.allow ?? []), ...allowRules(allCommands())],
+    // This also holds against a wrapper script that adds the flag.
+    ...(request.mayBypass ? {} : { disableBypassPermissionsMode: 'disable' }),
+  };
+  return { ...ours, ...given, hooks, permissions, statusLine: { ...theirs, type: 'command', command } };
 }
 
 function attributionSettings(attribution: string): Settings {
@@ -75,11 +90,10 @@ function attributionSettings(attribution: string): Settings {
 }
 
 /** A copied conversation is full of the other worktree's paths, so a hook tells the agent that it has moved. */
-function forkSettings({ fork, cwd }: LaunchRequest, { hooks }: Settings): Settings {
-  if (!fork) return {};
+function forkHooks({ fork, cwd }: LaunchRequest): object[] {
+  if (!fork) return [];
   const note = `This conversation was forked. You now work in ${cwd}, a copy of ${fork.from}. Change nothing in the latter.`;
-  const hook = { hooks: [{ type: 'command', command: shellWords('printf', '%s', note) }] };
-  return { hooks: { ...hooks, SessionStart: [...(hooks?.SessionStart ?? []), hook] } };
+  return [{ hooks: [{ type: 'command', command: shellWords('printf', '%s', note) }] }];
 }
 
 function readGivenSettings(value: string, cwd: string): Settings {

@@ -15,6 +15,8 @@ export interface LiveSession extends AgentReport {
   /** False for `claude -p`, SDK runs and background sessions. */
   isInteractive: boolean;
   changedAt?: number;
+  /** Where it takes messages from other sessions. */
+  peerSocket?: string;
 }
 
 const optional = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
@@ -26,6 +28,7 @@ const sessionSchema = z.object({
   name: optional(z.string()),
   kind: optional(z.string()),
   entrypoint: optional(z.string()),
+  messagingSocketPath: optional(z.string()),
   procStart: optional(z.string()),
   status: optional(z.enum(['idle', 'busy', 'shell', 'waiting'])),
   waitingFor: optional(z.string()),
@@ -47,6 +50,7 @@ export function parseSession(value: unknown, directory: string): LiveSession {
     state: file.status,
     waitingFor: file.status === 'waiting' ? (WAITING_FOR[file.waitingFor ?? ''] ?? 'dialog') : undefined,
     changedAt: file.statusUpdatedAt,
+    peerSocket: file.messagingSocketPath,
   };
 }
 
