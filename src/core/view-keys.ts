@@ -1,3 +1,4 @@
+import { AUTO_FORM_KEYS, AUTO_KEYS } from './auto-keys.ts';
 import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
@@ -90,6 +91,8 @@ export const VIEW_KEYS = {
   project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...TAB_KEYS, ...COMMON },
   files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },
   graph: { ...GRAPH_KEYS, ...TAB_KEYS, ...COMMON },
+  auto: { ...AUTO_KEYS, ...COMMON },
+  'auto-form': { ...AUTO_FORM_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;
 
 export type ViewName = keyof typeof VIEW_KEYS;

@@ -13,6 +13,7 @@ import { SessionFiles } from '../features/activity/session-files.ts';
 import { Sessions } from '../features/activity/sessions.ts';
 import { Tracker } from '../features/activity/tracker.ts';
 import type { App } from '../features/app.ts';
+import { followAutomations } from '../features/automations/follow.ts';
 import { followNames } from '../features/completions/names.ts';
 import { followEpics } from '../features/epics/follow.ts';
 import { followLandingFailures } from '../features/landing/notify.ts';
@@ -61,6 +62,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     trash: new Table(db, 'trash', () => {}),
     actions: new Table(db, 'actions', () => {}),
     landings: new Table(db, 'landings', () => changed.emit()),
+    automations: new Table(db, 'automations', () => changed.emit()),
+    automationRuns: new Table(db, 'automationRuns', () => changed.emit()),
     workbenches: new Values(db, 'workbench'),
     spares: new Values(db, 'spares'),
     fetches: new Values(db, 'fetch'),
@@ -90,8 +93,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
       try {
         return db.transaction(writes)();
       } catch (error) {
-        if (!db.inTransaction)
-          for (const table of [app.projects, app.tasks, app.trash, app.actions, app.landings]) table.reload();
+        if (!db.inTransaction) for (const table of Object.values(app)) if (table instanceof Table) table.reload();
         throw error;
       }
     },
@@ -124,6 +126,7 @@ export function startFollowing(app: App): void {
   followNames(app);
   followLandings(app);
   followLandingFailures(app);
+  followAutomations(app);
   app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
   app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);
 

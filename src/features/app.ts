@@ -8,6 +8,7 @@ import type { Values } from '../drivers/db/values.ts';
 import type { SessionFiles } from './activity/session-files.ts';
 import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
+import type { Automation, AutomationRun } from './automations/automation.ts';
 import type { Landing } from './landing/landing.ts';
 import type { WorkbenchRecord } from './landing/workbench.ts';
 import type { Held } from './messages/held.ts';
@@ -48,6 +49,8 @@ export interface App {
   /** What people did that `undo` can reverse. */
   actions: Table<Action>;
   landings: Table<Landing>;
+  automations: Table<Automation>;
+  automationRuns: Table<AutomationRun>;
   /** Throwaway worktrees, by path. */
   workbenches: Values<WorkbenchRecord>;
   /** By project id. */

@@ -1,6 +1,7 @@
 import type { InputOf, ResultOf } from '../core/operation.ts';
 import { accessOperations } from './access/operations.ts';
 import { attemptOperations } from './attempts/operations.ts';
+import { automationOperations } from './automations/operations.ts';
 import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   ...snapshotOperations,
   ...radarOperations,
   ...landingOperations,
+  ...automationOperations,
   ...trashOperations,
   ...undoOperations,
   ...workspaceOperations,

@@ -2,6 +2,8 @@ import { BoughError } from '../core/errors.ts';
 import type { ViewName } from '../core/view-keys.ts';
 import { Frame, type Surroundings } from './kit/frame.ts';
 import type { Host, View } from './kit/view.ts';
+import { autoView } from './views/auto.ts';
+import { autoFormView } from './views/auto-form.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
 import { sidebarView } from './views/sidebar.ts';
@@ -11,6 +13,8 @@ const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   picker: pickerView,
   new: (host, project) => newTaskView(host, { project }),
   sidebar: sidebarView,
+  auto: autoView,
+  'auto-form': autoFormView,
   review: (host, task) => workbench(host, 'review', { task }),
   files: (host, project) => workbench(host, 'files', { project }),
   graph: (host, project) => workbench(host, 'graph', { project }),

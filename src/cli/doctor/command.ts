@@ -14,6 +14,7 @@ import { checkCommand, checkCompletions, checkTmuxConf } from './dotfiles.ts';
 import { type Finding, fault, ok, warning } from './finding.ts';
 import { checkNotifications, checkSounds } from './notifications.ts';
 import { checkAgent, checkNode, checkProgram, checkSqlite } from './programs.ts';
+import { checkSchedules } from './schedules.ts';
 import { checkServer } from './tmux.ts';
 
 const DAEMON_DEADLINE_MS = 10_000;
@@ -51,6 +52,7 @@ async function examine(context: ClientContext, env: Environment): Promise<Findin
     guarded('completions', () => checkCompletions(env)),
     guarded('tmux.conf', () => checkTmuxConf(env)),
     guarded('tmux server', () => checkServer(env)),
+    daemon.findings[0]?.level === 'ok' ? guarded('schedules', () => checkSchedules(context, env)) : [],
     checkNotifications(config.notifications, env),
     checkSounds(config.notifications, env),
   ]);

@@ -11,6 +11,7 @@ import { SHELLS } from '../commands/completion.ts';
 import { confirm } from '../console.ts';
 import { chooseAmong, type Dotfile } from './dotfile.ts';
 import { dotfilesOf } from './locations.ts';
+import { countSchedules, LoginService } from './service.ts';
 import { loginShell, missingFromPath, shellLines } from './shell-rc.ts';
 import { EXTRAS, type Extra, isSetByUser, linesOf, loaderAmong, loadLine } from './tmux-conf.ts';
 
@@ -23,13 +24,19 @@ const input = z.object({
     .describe('The shell to set up completions for; your login shell if omitted'),
   focusEvents: z.boolean().optional().describe("Turn on tmux's focus-events"),
   extendedKeys: z.boolean().optional().describe("Turn on tmux's extended-keys, for Shift+Enter"),
+  atLogin: z
+    .boolean()
+    .optional()
+    .describe('Have systemd or launchd start the daemon, so that schedules survive a reboot'),
 });
 type Input = z.output<typeof input>;
 
-/** What a file's block should hold. */
+/** What a file, or its block, should hold. */
 interface Edit {
-  file: Dotfile;
+  file: Dotfile | LoginService;
   lines: string[];
+  /** It is made even if the lines are there already. */
+  isForced?: boolean;
 }
 
 interface Outcome {
@@ -49,7 +56,7 @@ export const setup = clientOperation({
       .join('\n'),
 });
 
-async function add({ client }: ClientContext, options: Input, call: Call): Promise<Outcome> {
+async function add(context: ClientContext, options: Input, call: Call): Promise<Outcome> {
   const tmuxFiles = dotfilesOf('tmux', call.caller.env);
   const file = chooseAmong(tmuxFiles);
   const loader = loaderAmong(tmuxFiles);
@@ -59,8 +66,13 @@ async function add({ client }: ClientContext, options: Input, call: Call): Promi
     if (!isSetByUser(extra, tmuxFiles) && (await wants(extra, file, options, call))) extras.push(extra);
   }
   const lines = [...extras.flatMap(linesOf), ...(loader ? [] : [loadLine()])];
-  const changed = await apply([{ file, lines }, ...shellEdits(options, call)], options, call);
-  if (changed.some((name) => name !== file.name)) call.notice('Completions start in your next shell.');
+  const shell = shellEdits(options, call);
+  const changed = await apply(
+    [{ file, lines }, ...shell, ...(await serviceEdits(context, options, call))],
+    options,
+    call,
+  );
+  if (shell.some((edit) => changed.includes(edit.file.name))) call.notice('Completions start in your next shell.');
 
   const server = await runningServer(call.caller.env);
   if (!server) {
@@ -69,13 +81,13 @@ async function add({ client }: ClientContext, options: Input, call: Call): Promi
   }
   await server.run(...extras.flatMap(({ commands }) => commands));
   if (extras.length && changed.includes(file.name)) call.notice('Detach and attach again for the new tmux options.');
-  return { changed, keys: await client('init tmux', {}) };
+  return { changed, keys: await context.client('init tmux', {}) };
 }
 
 async function undo(options: Input, call: Call): Promise<Outcome> {
   const { env } = call.caller;
   const tmuxFiles = dotfilesOf('tmux', env);
-  const files = [...tmuxFiles, ...SHELLS.flatMap((shell) => dotfilesOf(shell, env))];
+  const files = [...tmuxFiles, ...SHELLS.flatMap((shell) => dotfilesOf(shell, env)), new LoginService(env)];
   const edits = files.map((file) => ({ file, lines: [] }));
   const changed = await apply(edits, options, call);
   const loader = loaderAmong(tmuxFiles);
@@ -106,6 +118,26 @@ function shellEdits(options: Input, { caller: { env }, notice }: Call): Edit[] {
   return [];
 }
 
+/** Offered only to someone who has a schedule. One that is installed changes only by a flag. */
+async function serviceEdits(
+  context: ClientContext,
+  { atLogin, yes }: Input,
+  { caller, notice }: Call,
+): Promise<Edit[]> {
+  const file = new LoginService(caller.env);
+  if (atLogin === false) return [{ file, lines: [] }];
+  if (!atLogin) {
+    if (!file.hasManager() || file.ours() || file.isUsersOwn() || !(await countSchedules(context).catch(() => 0)))
+      return [];
+    const question = 'Start the daemon at login, so that your schedules survive a reboot?';
+    if (!yes && caller.size && !(await confirm(question, true))) return [];
+  }
+  if (!file.hasManager()) notice('systemd is not running here, so the unit will do nothing until it is.');
+  // The daemon writes the script that the service runs.
+  await context.client('ping', {});
+  return [{ file, lines: file.lines(), isForced: !file.isEnabled() }];
+}
+
 function describe({ file, lines }: Edit): string {
   const old = file.ours() ?? [];
   const only = (sign: string, these: string[], others: string[]): string[] =>
@@ -115,7 +147,9 @@ function describe({ file, lines }: Edit): string {
 
 /** Shows the edits that would change something, asks, and makes them. Returns the names of those files. */
 async function apply(edits: Edit[], { yes }: Input, { caller, notice }: Call): Promise<string[]> {
-  const pending = edits.filter(({ file, lines }) => !isDeepStrictEqual(file.ours(), lines.length ? lines : null));
+  const pending = edits.filter(
+    ({ file, lines, isForced }) => isForced || !isDeepStrictEqual(file.ours(), lines.length ? lines : null),
+  );
   if (!pending.length) return [];
   notice(`${pending.map(describe).join('\n\n')}\n`);
   if (!yes && !caller.size) throw new BoughError('Nothing was changed. To agree, run this again with --yes.');

@@ -95,6 +95,37 @@ export const MIGRATIONS: string[] = [
     summary TEXT NOT NULL,
     text TEXT NOT NULL
   );
+  CREATE TABLE automations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    projectId INTEGER NOT NULL REFERENCES projects (id),
+    prompt TEXT NOT NULL,
+    agent TEXT,
+    model TEXT,
+    permissionMode TEXT,
+    base TEXT,
+    cron TEXT,
+    timezone TEXT NOT NULL,
+    overlap TEXT NOT NULL DEFAULT 'skip',
+    paused BOOLEAN NOT NULL DEFAULT 0,
+    nextAt INTEGER,
+    searchPath TEXT NOT NULL,
+    tmux TEXT NOT NULL
+  );
+  CREATE TABLE automationRuns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    automationId INTEGER NOT NULL REFERENCES automations (id),
+    uid TEXT NOT NULL,
+    taskId INTEGER,
+    cause TEXT NOT NULL,
+    state TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    dueAt INTEGER NOT NULL,
+    times INTEGER NOT NULL,
+    startedAt INTEGER,
+    endedAt INTEGER,
+    fate TEXT
+  );
   CREATE TABLE keyed (
     kind TEXT NOT NULL,
     key TEXT NOT NULL,

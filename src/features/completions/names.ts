@@ -20,7 +20,7 @@ export function followNames(app: App): void {
   const save = async (): Promise<void> => {
     isScheduled = false;
     saved ??= readIfExists(file);
-    const rows = [...taskRows(app), ...projectRows(app)];
+    const rows = [...taskRows(app), ...projectRows(app), ...automationRows(app)];
     // A path may hold anything, and a tab or a newline would pass for another cell or row.
     const text = rows.map((row) => (/[\t\n]/.test(row.join('')) ? '' : `${row.join('\t')}\n`)).join('');
     if (text !== saved) writeAtomically(file, text);
@@ -58,4 +58,8 @@ function projectRows(app: App): string[][] {
     [archived ? 'spare project' : 'project', name, excerpt(abbreviateHome(path), DESCRIPTION_LENGTH)],
     ['directory', name, path],
   ]);
+}
+
+function automationRows(app: App): string[][] {
+  return app.automations.all().map(({ name, prompt }) => ['automation', name, excerpt(prompt, DESCRIPTION_LENGTH)]);
 }

@@ -142,6 +142,9 @@ export const projectOperations = {
           `${project.name} still has ${plural(count, 'task')}; remove them, or archive the project.`,
         );
       }
+      const automation = app.automations.all().find(({ projectId }) => projectId === project.id);
+      if (automation)
+        throw new BoughError(`${project.name} still has the automation "${automation.name}"; see bough auto rm.`);
       for (const entry of removedEntries(app, project.id)) {
         const [kept] = await emptyEntry(app, entry, false);
         if (kept)

@@ -9,7 +9,7 @@ import { startTask, stopAgent, withTask } from '../tasks/lifecycle.ts';
 import { labelOf, type Task } from '../tasks/task.ts';
 import { canResume, keepConversation } from './conversation.ts';
 
-function isOnScreen(app: App, task: Task): boolean {
+export function isOnScreen(app: App, task: Task): boolean {
   const located = app.servers.agentPane(task);
   return !!located && viewersOf(located.server.layout, located.pane.id).length > 0;
 }

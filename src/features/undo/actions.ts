@@ -1,6 +1,7 @@
 import type { RawPath } from '../../drivers/git/git.ts';
 import type { Captured } from '../../drivers/git/snapshot-store.ts';
 import type { App } from '../app.ts';
+import type { RemovedAutomation } from '../automations/removal.ts';
 import type { Delivery } from '../landing/landing.ts';
 
 /** How to take an action back. */
@@ -11,6 +12,7 @@ export type Reversal =
   | { type: 'checkout files'; checkout: string; before: Captured; paths: RawPath[] }
   /** Put these files back as a snapshot has them. */
   | { type: 'files'; task: number; snapshot: number; paths: RawPath[] }
+  | ({ type: 'automation' } & RemovedAutomation)
   /** Put the base and the task back. `isUnderWay` is an intent, which the next start sees through. */
   | { type: 'landing'; delivery: Delivery; isUnderWay?: boolean };
 

@@ -3,6 +3,7 @@ import type { Caller } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { type App, operation } from '../app.ts';
+import { restoreAutomation } from '../automations/removal.ts';
 import { fields } from '../fields.ts';
 import { undoLanding } from '../landing/undo.ts';
 import { findRepository, projectAt } from '../projects/project.ts';
@@ -34,6 +35,8 @@ async function reverse(app: App, action: Action, call: Call): Promise<string | n
     }
     case 'checkout files':
       return undoInCheckout(app, projectId, reversal, call);
+    case 'automation':
+      return restoreAutomation(app, reversal);
     case 'landing':
       return undoLanding(app, action, reversal.delivery, call);
     case 'files': {
