@@ -42,11 +42,17 @@ export async function runClientCommand(
   { terminal, onNotice, onHandOver }: RequestOptions,
 ): Promise<unknown> {
   const client = ((operation, data, options) => request(caller, operation, data, options)) as Client;
-  const result = await invoke(CLIENT_COMMANDS, { paths: pathsFor(caller.env), client }, name, input, {
-    caller,
-    signal: new AbortController().signal,
-    notice: (message) => onNotice?.(message),
-    handOver: (argv) => onHandOver?.(argv),
-  });
+  const result = await invoke(
+    CLIENT_COMMANDS,
+    { paths: pathsFor(caller.env), client, wantsJson: !terminal },
+    name,
+    input,
+    {
+      caller,
+      signal: new AbortController().signal,
+      notice: (message) => onNotice?.(message),
+      handOver: (argv) => onHandOver?.(argv),
+    },
+  );
   return terminal ? (CLIENT_COMMANDS[name]?.text?.(result, terminal) ?? '') : result;
 }

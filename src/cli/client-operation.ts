@@ -7,6 +7,8 @@ export interface ClientContext {
   paths: Paths;
   /** Calls the daemon, starting it if need be. */
   client: Client;
+  /** `--json` was given. */
+  wantsJson: boolean;
 }
 
 export const clientOperation = operationsFor<ClientContext>();

@@ -16,6 +16,7 @@ export const GLOBAL_KEYS: GlobalKey[] = [
   { action: 'new', label: 'New task', key: 'A', menuKey: 'A', popup: { width: '76', height: '20' } },
   { action: 'sidebar', label: 'Show or hide the sidebar', key: 'b', menuKey: 'b', operation: 'sidebar' },
   { action: 'next', label: 'Next that needs me', key: 'g', menuKey: 'g', operation: 'next' },
+  { action: 'inbox', label: 'Inbox', key: 'G', menuKey: 'G', popup: { width: '90%', height: '90%' } },
   { action: 'review', label: 'Review', key: 'v', menuKey: 'v', popup: { width: '100%', height: '100%' } },
   { action: 'drawer', label: 'Shell drawer', key: '`', menuKey: '`', operation: 'drawer' },
   { action: 'auto', label: 'Automations', menuKey: 'S', popup: { width: '90%', height: '80%' } },

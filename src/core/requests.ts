@@ -19,3 +19,8 @@ export type Answer =
   | { type: 'deny'; reason: string }
   /** One for each question. */
   | { type: 'reply'; replies: string[] };
+
+/** Several options as one reply. */
+export function joinChoices(labels: string[]): string {
+  return labels.join(', ');
+}

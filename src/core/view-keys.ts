@@ -1,6 +1,7 @@
 import { AUTO_FORM_KEYS, AUTO_KEYS } from './auto-keys.ts';
 import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
+import { INBOX_KEYS } from './inbox-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
 import { REVIEW_KEYS, TAB_KEYS } from './review-keys.ts';
 
@@ -19,6 +20,7 @@ const TASK_ACTIONS = {
   open: { label: 'Jump to it', footer: 'open', sidebar: ['enter', 'o'], picker: ['enter'] },
   reply: { label: 'Send it a message', footer: 'reply', sidebar: ['r'], picker: ['tab', 'ctrl-r'] },
   review: { label: 'Review its changes', footer: 'review', sidebar: ['v'], picker: ['ctrl-v'] },
+  inbox: { label: 'Answer its request', sidebar: ['i'], picker: ['alt-i'] },
   start: { label: 'Start or wake it', sidebar: ['s'], picker: ['alt-s'] },
   stop: { label: 'Stop its agent', sidebar: ['x'], picker: ['alt-x'] },
   restart: { label: 'Restart its agent', sidebar: ['R'], picker: ['alt-r'] },
@@ -87,6 +89,7 @@ export const VIEW_KEYS = {
     close: { label: 'Close, keeping the prompt', keys: ['escape', 'ctrl-c'], footer: 'close' },
     ...COMMON,
   },
+  inbox: { ...INBOX_KEYS, ...COMMON },
   review: { ...REVIEW_KEYS, ...TAB_KEYS, ...COMMON },
   project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...TAB_KEYS, ...COMMON },
   files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },

@@ -5,6 +5,7 @@ import { currentBuild } from '../core/build.ts';
 import { BoughError, messageOf } from '../core/errors.ts';
 import { openLog } from '../core/log.ts';
 import { pathsFor } from '../core/paths.ts';
+import { HeldHook } from '../drivers/agents/held-hook.ts';
 import { type Database, tryLock } from '../drivers/db/sqlite.ts';
 import { makePrivateDirectory, writeAtomically } from '../drivers/files.ts';
 import { isAnswering } from '../drivers/socket.ts';
@@ -55,7 +56,10 @@ async function start(): Promise<void> {
 
   // Stubs revive a daemon whose pid file outlives it, so only a deliberate stop removes the file.
   const exit = (reason: 'stopped' | 'replaced'): never => {
-    if (reason === 'stopped') rmSync(pidFile, { force: true });
+    if (reason === 'stopped') {
+      rmSync(pidFile, { force: true });
+      HeldHook.releaseUnread(paths.run);
+    }
     rmSync(socketDirectory === paths.run ? paths.socket : socketDirectory, { force: true, recursive: true });
     log.info(`Daemon ${process.pid} ${reason}`);
     close();

@@ -16,6 +16,7 @@ import type { App } from '../features/app.ts';
 import { followAutomations } from '../features/automations/follow.ts';
 import { followNames } from '../features/completions/names.ts';
 import { followEpics } from '../features/epics/follow.ts';
+import { followRequests } from '../features/inbox/held.ts';
 import { followLandingFailures } from '../features/landing/notify.ts';
 import { followLandings } from '../features/landing/queue.ts';
 import { followOutcomes } from '../features/notifications/follow.ts';
@@ -70,6 +71,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     shredding: new Values(db, 'shredding'),
     usageLimit: new Values(db, 'usage limit'),
     openPorts: new Set(),
+    heldRequests: new Set(),
     tracker: new Tracker(tasks, (task) => servers.isWatched(servers.agentPane(task))),
     sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
     sessions: new Sessions(() => app),
@@ -113,6 +115,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
 export function startFollowing(app: App): void {
   followTasks(app);
   followWindows(app);
+  followRequests(app);
   followOutcomes(app);
   followTurns(app);
   followConflicts(app);

@@ -9,6 +9,7 @@ import type { SessionFiles } from './activity/session-files.ts';
 import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Automation, AutomationRun } from './automations/automation.ts';
+import type { HeldRequest } from './inbox/held.ts';
 import type { Landing } from './landing/landing.ts';
 import type { WorkbenchRecord } from './landing/workbench.ts';
 import type { Held } from './messages/held.ts';
@@ -63,6 +64,8 @@ export interface App {
   usageLimit: Values<number>;
   /** Services' ports that answered when last tried. */
   openPorts: Set<number>;
+  /** Requests whose hooks wait for an answer from the inbox. */
+  heldRequests: Set<HeldRequest>;
   servers: Servers;
   tracker: Tracker;
   sessionFiles: SessionFiles;

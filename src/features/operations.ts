@@ -5,6 +5,7 @@ import { automationOperations } from './automations/operations.ts';
 import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
+import { inboxOperations } from './inbox/operations.ts';
 import { landingOperations } from './landing/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
 import { projectOperations } from './projects/operations.ts';
@@ -30,6 +31,7 @@ export const OPERATIONS = {
   ...epicOperations,
   ...attemptOperations,
   ...restOperations,
+  ...inboxOperations,
   ...reviewOperations,
   ...reviewViewOperations,
   ...snapshotOperations,

@@ -4,6 +4,7 @@ import { Frame, type Surroundings } from './kit/frame.ts';
 import type { Host, View } from './kit/view.ts';
 import { autoView } from './views/auto.ts';
 import { autoFormView } from './views/auto-form.ts';
+import { inboxView } from './views/inbox.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
 import { sidebarView } from './views/sidebar.ts';
@@ -15,6 +16,7 @@ const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   sidebar: sidebarView,
   auto: autoView,
   'auto-form': autoFormView,
+  inbox: inboxView,
   review: (host, task) => workbench(host, 'review', { task }),
   files: (host, project) => workbench(host, 'files', { project }),
   graph: (host, project) => workbench(host, 'graph', { project }),

@@ -104,6 +104,12 @@ export class MockApi {
       emit('content_block_delta', { index: 0, delta });
     }
     emit('content_block_stop', { index: 0 });
+    for (const [at, input] of ((reply.kind === 'tool' && reply.alongside) || []).entries()) {
+      const index = at + 1;
+      emit('content_block_start', { index, content_block: { ...tool, id: newId('toolu'), input: {} } });
+      emit('content_block_delta', { index, delta: { type: 'input_json_delta', partial_json: JSON.stringify(input) } });
+      emit('content_block_stop', { index });
+    }
     emit('message_delta', { delta: ending, usage: USAGE });
     emit('message_stop');
     response.end();

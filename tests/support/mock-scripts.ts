@@ -3,6 +3,7 @@
  *
  *   [[bash COMMAND]]     call the Bash tool
  *   [[tool NAME JSON]]   call any tool
+ *   [[each NAME JSON]]   call a tool once for each input in a list, all in one reply
  *   [[ask]]              ask "Which size?", Small or Large
  *   [[plan]]             write a plan and ask for approval (needs plan mode)
  *   [[sub DIRECTIVE]]    start a subagent with that directive, such as [[sub hold review]]
@@ -33,7 +34,7 @@ export interface ApiRequest {
 
 export type Reply = { after?: string } & (
   | { kind: 'text'; text: string }
-  | { kind: 'tool'; name: string; input: unknown }
+  | { kind: 'tool'; name: string; input: unknown; alongside?: unknown[] }
   | { kind: 'hold'; name: string }
   | { kind: 'slow'; seconds: number }
   | { kind: 'error'; status: number }
@@ -66,6 +67,11 @@ const SCRIPTS: Record<string, (argument: string, request: ApiRequest) => Reply[]
   tool: (argument) => {
     const [name = ''] = argument.split(' ');
     return [call(name, JSON.parse(argument.slice(name.length) || '{}'))];
+  },
+  each: (argument) => {
+    const [name = ''] = argument.split(' ');
+    const [input, ...alongside] = JSON.parse(argument.slice(name.length));
+    return [{ kind: 'tool', name, input, alongside }];
   },
   ask: () => [call('AskUserQuestion', { questions: [QUESTION] })],
   plan: (_, request) => {

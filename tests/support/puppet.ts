@@ -54,6 +54,13 @@ export class Puppet extends TaskAgent {
     return this.world.run(join(await this.option(/^--plugin-dir$/), 'report'), [kind], { cwd: '/', input, env });
   }
 
+  /** Runs the PermissionRequest hook, and resolves with what it printed once it has ended. */
+  async requests(tool: string, input: unknown, fields: object = {}): Promise<RunResult> {
+    const payload = await this.payload('PermissionRequest', { tool_name: tool, tool_input: input, ...fields });
+    const env = { BOUGH_TASK: this.id, BOUGH_RUN: (await this.launch()).run };
+    return this.world.run(join(await this.option(/^--plugin-dir$/), 'ask'), [], { cwd: '/', input: payload, env });
+  }
+
   /** The value of the last such option that it was launched with. */
   private async option(name: RegExp): Promise<string> {
     const { args } = await this.launch();

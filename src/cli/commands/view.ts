@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { fields } from '../../features/fields.ts';
+import { formatEntries, formatEntry } from '../../features/inbox/format.ts';
 import type { Client } from '../../features/operations.ts';
 import type { Size } from '../../ui/kit/view.ts';
 import { openView, VIEW_NAMES } from '../../ui/open.ts';
@@ -62,11 +63,27 @@ export const viewCommands = {
     },
   }),
 
+  inbox: clientOperation({
+    summary: 'Answer what agents are asking; when piped, list it',
+    input: z.object({
+      request: z.string().min(1).optional().describe('Print this request in full').meta({ value: 'request' }),
+    }),
+    positionals: ['request'],
+    callers: 'person',
+    async run({ client, wantsJson }, { request }, call) {
+      if (request) return client('inbox entry', { request });
+      if (wantsJson || !call.caller.size) return client('inbox entries', {});
+      await runView('inbox', undefined, call);
+      return [];
+    },
+    text: (result, terminal) => (Array.isArray(result) ? formatEntries(result, terminal) : formatEntry(result)),
+  }),
+
   view: clientOperation({
     summary: 'Run one of the popups, or the sidebar, in this terminal',
     input: z.object({
       name: z.enum(VIEW_NAMES).describe('Which view'),
-      subject: z.string().optional().describe('The project; for review, the task').meta({ value: 'project' }),
+      subject: z.string().optional().describe('The project; for review and inbox, the task').meta({ value: 'project' }),
     }),
     positionals: ['name', 'subject'],
     callers: 'person',

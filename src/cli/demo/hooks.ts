@@ -6,6 +6,11 @@ interface HookFile {
   hooks: Record<string, { hooks: { command: string }[] }[] | undefined>;
 }
 
+export interface Decision {
+  behavior: 'allow' | 'deny';
+  updatedInput?: { answers?: Record<string, string> };
+}
+
 /** Calls a plugin's hooks and the status line as Claude Code does: through `sh`, with JSON on stdin. */
 export class Hooks {
   private readonly hooks: HookFile['hooks'];
@@ -23,11 +28,20 @@ export class Hooks {
 
   /** Events are reported in the order in which they were fired. */
   async fire(event: string, fields: object = {}): Promise<void> {
+    this.queue = this.runAll(event, fields);
+    await this.queue;
+  }
+
+  /** Its hook waits beside the dialog, and so holds up no later event. */
+  async requestPermission(fields: object): Promise<Decision | undefined> {
+    const [output] = await this.runAll('PermissionRequest', fields);
+    return output ? JSON.parse(output).hookSpecificOutput.decision : undefined;
+  }
+
+  private async runAll(event: string, fields: object): Promise<string[]> {
     const commands = (this.hooks[event] ?? []).flatMap((group) => group.hooks);
-    const payload = { hook_event_name: event, ...fields };
-    const fired = this.queue.then(() => Promise.all(commands.map(({ command }) => this.run(command, payload))));
-    this.queue = fired;
-    await fired;
+    await this.queue;
+    return Promise.all(commands.map(({ command }) => this.run(command, { hook_event_name: event, ...fields })));
   }
 
   reportContext(percent: number): Promise<unknown> {
@@ -35,9 +49,12 @@ export class Hooks {
   }
 
   /** As in Claude Code, a hook that fails does not stop the work. */
-  private run(command: string, fields: object): Promise<unknown> {
+  private run(command: string, fields: object): Promise<string> {
     const env = { ...process.env, CLAUDE_PLUGIN_ROOT: this.plugin, CLAUDE_PID: String(process.pid) };
     const input = JSON.stringify({ ...this.session, ...fields });
-    return attempt('/bin/sh', ['-c', command], { env, cwd: this.session.cwd, input }).catch(() => {});
+    return attempt('/bin/sh', ['-c', command], { env, cwd: this.session.cwd, input }).then(
+      ({ stdout }) => stdout,
+      () => '',
+    );
   }
 }

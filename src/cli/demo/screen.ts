@@ -92,6 +92,11 @@ export class Screen {
     });
   }
 
+  closeDialog(): void {
+    this.dialog = null;
+    this.draw();
+  }
+
   private handle(event: InputEvent): void {
     const key = event.type === 'key' ? event.name : '';
     const { dialog, draft, listener } = this;

@@ -115,7 +115,7 @@ export class Turn {
     this.screen.show('tool', `Bash ${command}`);
     const call = { tool_name: 'Bash', tool_input: { command } };
     return this.use(call, async () => {
-      if (asks && (await this.ask(call, `Allow ${command}?`, ['Yes', 'No'])) !== 0) this.interrupt();
+      if (asks && (await this.ask(call, `Allow ${command}?`, ['Yes', 'No'])) !== 'Yes') this.interrupt();
       // No hook tells of an approval, so the tool's end follows it at once.
       await this.pause(asks ? 0 : STEP_MS);
       this.screen.show('result', output);
@@ -126,7 +126,7 @@ export class Turn {
     const questions = [{ question, options: options.map((label) => ({ label })) }];
     const call = { tool_name: 'AskUserQuestion', tool_input: { questions } };
     return this.use(call, async () => {
-      const answer = options[await this.ask(call, question, options)] ?? '';
+      const answer = await this.ask(call, question, options);
       this.screen.show('tool', question);
       this.screen.show('result', answer);
       this.steps.unshift(...next(answer));
@@ -152,9 +152,18 @@ export class Turn {
     await this.fire('PostToolUse', fields);
   }
 
-  private ask(call: ToolCall, question: string, options: string[]): Promise<number> {
-    void this.fire('PermissionRequest', call);
-    return this.screen.choose(question, options, this.interruption.signal);
+  /** The first answer wins: the dialog's or the inbox's. */
+  private async ask(call: ToolCall, question: string, options: string[]): Promise<string> {
+    const chosen = this.screen
+      .choose(question, options, this.interruption.signal)
+      .then((index) => options[index] ?? '');
+    const decision = this.hooks.requestPermission({ prompt_id: this.id, ...call });
+    const first = (await Promise.race([chosen, decision])) ?? (await chosen);
+    if (typeof first === 'string') return first;
+    this.screen.closeDialog();
+    if (first.behavior === 'deny') this.interrupt();
+    this.interruption.signal.throwIfAborted();
+    return first.updatedInput?.answers?.[question] ?? 'Yes';
   }
 
   private pause(ms: number): Promise<void> {

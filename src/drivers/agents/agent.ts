@@ -1,6 +1,7 @@
 import type { Environment } from '../../core/caller.ts';
 import type { PermissionMode, WaitingFor } from '../../core/model.ts';
 import type { Paths } from '../../core/paths.ts';
+import type { Answer, Offer, Passage, Question } from '../../core/requests.ts';
 import type { Screen } from '../mux/tmux/panes.ts';
 
 /** What an agent's hooks report, in terms that any agent could use. */
@@ -10,7 +11,7 @@ export type AgentEvent = { sessionId: string; transcript?: string; subagent?: st
   | { type: 'prompt'; text: string; turn?: string }
   /** `opensDialog`: the tool's whole job is to ask the person something. */
   | { type: 'tool-start'; id: string; label: string; opensDialog: boolean; turn?: string }
-  | { type: 'tool-end'; id: string; label: string }
+  | { type: 'tool-end'; id: string; label: string; input?: unknown }
   | { type: 'tools-settled' }
   | { type: 'ask'; kind: WaitingFor; question: string; label?: string }
   | { type: 'answered' }
@@ -21,6 +22,17 @@ export type AgentEvent = { sessionId: string; transcript?: string; subagent?: st
   | { type: 'subagent-start' | 'subagent-end' }
   | { type: 'compact-start' | 'compact-end' }
 );
+
+/** A request for permission, a question or a plan, in full. */
+export interface AgentRequest {
+  /** The tool's input, by which its end is recognised. */
+  input: unknown;
+  content: Passage[];
+  questions: Question[];
+  always: Offer | null;
+  /** The one line that its hook prints to give this answer. */
+  decision(answer: Answer): string;
+}
 
 /** What the agent's own status file says. */
 export interface AgentReport {
@@ -64,6 +76,8 @@ export interface Launch {
 /** Present when an agent reports through hooks and has a prompt box that bough can read. */
 export interface Conversation {
   parseEvent(payload: unknown): AgentEvent | null;
+  /** Absent for an agent that takes no decision from a hook. */
+  readRequest?(payload: unknown): AgentRequest | null;
   readInputBox(screen: Screen): 'empty' | 'draft' | 'hidden';
   readStartupDialog(lines: string[]): 'trust' | 'other' | null;
   asPlainMessage(text: string): string;

@@ -7,10 +7,12 @@ import type { AgentDriver, Conversation } from './agent.ts';
 import { parseHook } from './claude/events.ts';
 import { launchClaude } from './claude/launch.ts';
 import { asPlainMessage, isSameMessage } from './claude/message.ts';
+import { readRequest } from './claude/request.ts';
 import { readInputBox, readStartupDialog } from './claude/screen.ts';
 
 export const claudeConversation: Conversation = {
   parseEvent: parseHook,
+  readRequest,
   readInputBox,
   readStartupDialog,
   asPlainMessage,

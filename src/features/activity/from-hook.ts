@@ -75,7 +75,9 @@ function learn(status: Status, event: AgentEvent, now: number): Facts {
     case 'tool-end': {
       const wasAsked = status.ask?.subagent === subagent && status.ask?.label === event.label;
       const tools = status.tools.filter((tool) => tool.id !== event.id);
-      return wasAsked ? { tools, ...answered, ...dialogClosed('working') } : { tools };
+      // Of two tools that look alike, the other may be the one that is asking.
+      const hasTwin = tools.some((tool) => tool.subagent === subagent && tool.label === event.label);
+      return wasAsked && !hasTwin ? { tools, ...answered, ...dialogClosed('working') } : { tools };
     }
     case 'tools-settled':
       // Messages typed during a tool join the turn here.
@@ -85,7 +87,7 @@ function learn(status: Status, event: AgentEvent, now: number): Facts {
       if (!event.question && (status.ask || reported)) return {};
       const ask = { kind: event.kind, question: event.question, label: event.label, subagent };
       // A subagent's request may be settled by another hook with no dialog, so the file must confirm it.
-      const isTrusted = !reported || (!subagent && reported !== 'waiting');
+      const isTrusted = !reported || (!subagent && (reported !== 'waiting' || status.activity === 'working'));
       return { ask, ...(isTrusted ? showing('waiting', now + CATCH_UP_MS) : {}) };
     }
     case 'answered':

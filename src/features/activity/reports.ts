@@ -1,15 +1,17 @@
 import { BoughError } from '../../core/errors.ts';
 import { parseStatusLine } from '../../drivers/agents/claude/events.ts';
 import { configDirectory, configDirectoryOf } from '../../drivers/agents/claude/sessions.ts';
+import { HeldHook } from '../../drivers/agents/held-hook.ts';
 import { agentFor } from '../../drivers/agents/registry.ts';
 import { startTimeOf } from '../../drivers/process-table.ts';
 import type { App } from '../app.ts';
+import { holdRequest } from '../inbox/held.ts';
 import { noteLimit } from '../scheduling/holds.ts';
 import { noteSetup } from '../setup/companions.ts';
 import { setupReport } from '../setup/steps.ts';
 import { isLate } from './tracker.ts';
 
-/** One file from the spool: a line `<kind> <task> <run> <number>`, then a payload. */
+/** One file from the spool: a line `<kind> <task> <run> <value>`, then a payload. */
 export interface SpoolEntry {
   header: string;
   payload: string;
@@ -17,7 +19,28 @@ export interface SpoolEntry {
 }
 
 /** Applies what an agent's hook, status line or launcher wrote. Throws if it is malformed. */
-export function receive(app: App, { header, payload, at }: SpoolEntry): void {
+export function receive(app: App, entry: SpoolEntry): void {
+  if (/^ask(-again)? /.test(entry.header)) receiveRequest(app, entry);
+  else record(app, entry);
+}
+
+/** Its hook is waiting, and is let go whatever keeps the request from being held. */
+function receiveRequest(app: App, entry: SpoolEntry): void {
+  const [kind, taskId, token, name = ''] = entry.header.split(' ');
+  const hook = HeldHook.open(app.paths.run, name);
+  let isHeld = false;
+  try {
+    if (kind === 'ask') record(app, { ...entry, header: `hook ${taskId} ${token}` });
+    const task = app.tasks.get(Number(taskId));
+    if (!hook || !task || task.run?.token !== token) return;
+    const arrival = { hook, payload: JSON.parse(entry.payload), at: entry.at, isTakenOver: kind === 'ask-again' };
+    isHeld = holdRequest(app, task, arrival);
+  } finally {
+    if (!isHeld) hook?.release();
+  }
+}
+
+function record(app: App, { header, payload, at }: SpoolEntry): void {
   const [kind, taskId, token, value] = header.split(' ');
   if (!taskId || !token) throw new BoughError('it has no header');
   const task = app.tasks.get(Number(taskId));

@@ -1,6 +1,14 @@
 import type { Activity } from '../../core/model.ts';
 import type { AgentEvent, AgentReport } from '../../drivers/agents/agent.ts';
-import { exited, type Facts, NOTHING_IN_FLIGHT, type Outcome, type Status } from './facts.ts';
+import {
+  exited,
+  type Facts,
+  NOTHING_IN_FLIGHT,
+  type Outcome,
+  SLOW_CATCH_UP_MS,
+  type Status,
+  showing,
+} from './facts.ts';
 import { learnFromHook } from './from-hook.ts';
 import { learnFromReport } from './from-report.ts';
 
@@ -21,6 +29,8 @@ export type StatusSignal =
   | { type: 'hook'; event: AgentEvent }
   /** Null when the session file is gone, or what it last said is out of date. */
   | { type: 'report'; report: AgentReport | null }
+  /** The inbox has answered a request. `next` is one that the agent made beside it. */
+  | { type: 'decided'; next: Status['ask'] }
   /** bough is about to end it, so its exit is no failure. */
   | { type: 'stopping'; toSleep: boolean }
   | { type: 'exit'; code: number | null }
@@ -89,6 +99,8 @@ function learn(status: Status, signal: StatusSignal, now: number): Facts {
       return status.phase === 'exited' ? {} : learnFromHook(status, signal.event, now);
     case 'report':
       return status.phase === 'exited' ? {} : learnFromReport(status, signal.report, now);
+    case 'decided':
+      return decided(status, signal.next, now);
     case 'stopping':
       return { stopping: signal.toSleep ? 'sleep' : 'stop' };
     case 'exit':
@@ -96,6 +108,13 @@ function learn(status: Status, signal: StatusSignal, now: number): Facts {
     case 'tick':
       return {};
   }
+}
+
+/** The session file says that it waits for a moment longer. */
+function decided(status: Status, next: Status['ask'], now: number): Facts {
+  if (status.activity !== 'waiting' || status.ask?.subagent) return {};
+  if (next) return { ask: next };
+  return { ask: null, ...(status.report?.state ? showing('working', now + SLOW_CATCH_UP_MS) : { lead: null }) };
 }
 
 function activityOf(status: Status): Activity {

@@ -1,8 +1,10 @@
 import type { App } from '../app.ts';
 import { heldMessages } from '../messages/held.ts';
+import { otherDialogs } from './dialogs.ts';
 import type { Pending, Source } from './entries.ts';
+import { heldRequests } from './held.ts';
 
-const SOURCES: Source[] = [heldMessages];
+const SOURCES: Source[] = [heldRequests, otherDialogs, heldMessages];
 
 /** Everything that waits for the person, oldest first. */
 export function allPending(app: App): Pending[] {

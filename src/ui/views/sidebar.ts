@@ -115,6 +115,7 @@ export function sidebarView(host: Host): View<'sidebar'> {
         const task = selectedAgent()?.task;
         return task ? client('open popup', { action: 'review', argument: String(task.id) }) : shared.review();
       },
+      inbox: () => client('open popup', { action: 'inbox', argument: selectedAgent()?.task?.id.toString() }),
       next: () => client('next', {}, { onNotice: (message) => host.flash(message) }),
       down: step(1),
       up: step(-1),

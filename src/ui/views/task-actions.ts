@@ -48,6 +48,7 @@ export function taskHandlers(
     },
     reply: onTask((task) => showReply(host, task)),
     review: onTask((task) => host.open('review', String(task.id))),
+    inbox: () => host.open('inbox', selected()?.task?.id.toString()),
     start: onTask((task, reference) =>
       task.missing ? run('Restoring…', 'restore', reference) : run('Starting…', 'start', reference),
     ),

@@ -68,7 +68,7 @@ export function parseHook(payload: unknown): AgentEvent | null {
       };
     case 'PostToolUse':
     case 'PostToolUseFailure':
-      return { ...base, type: 'tool-end', ...tool() };
+      return { ...base, type: 'tool-end', ...tool(), input: hook.tool_input };
     case 'PostToolBatch':
       return { ...base, type: 'tools-settled' };
     case 'PermissionRequest':

@@ -9,7 +9,7 @@ import { restyled, withMatches } from '../../kit/marking.ts';
 type Stretch = [start: number, end: number];
 
 /** A longer line is generated. It is shown from just before its first change. */
-const MAX_LINE_LENGTH = 800;
+export const MAX_LINE_LENGTH = 800;
 const LEAD_LENGTH = 40;
 const MAX_WORD_EDITS = 40;
 /** Lines that share less than this are different lines, and marking their words would be noise. */
