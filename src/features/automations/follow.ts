@@ -26,6 +26,7 @@ function claimIfDue(app: App, automation: Automation, now: number): void {
 /** Starts runs as they come due and records how they end. With no schedule, it holds no timer. */
 export function followAutomations(app: App): void {
   let timer: NodeJS.Timeout | undefined;
+  let hasFailed = false;
   let endedBefore = '';
   const tidy = coalesce(() => tidyRuns(app));
 
@@ -46,18 +47,21 @@ export function followAutomations(app: App): void {
     let wait: number | null = RETRY_MS;
     try {
       advance();
+      hasFailed = false;
       wait = timeToWait(
         app.automations.all().flatMap(({ nextAt }) => nextAt ?? []),
         Date.now(),
       );
     } catch (error) {
+      hasFailed = true;
       app.log.error('Running automations', error);
     }
     clearTimeout(timer);
     if (wait !== null) timer = setTimeout(step, wait);
   };
 
-  app.changed.onSettled(step);
+  // A write that fails has announced a change too, so after one only the timer tries again.
+  app.changed.onSettled(() => hasFailed || step());
   // By then, agents that died while the daemon was down are known to have.
   setImmediate(step);
 }

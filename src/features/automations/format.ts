@@ -55,7 +55,7 @@ export function automationCells({ name, project, cron, paused, nextAt, lastRun }
   ];
 }
 
-function causeOf({ cause, times, state }: RunSummary): string {
+export function describeCause({ cause, times, state }: RunSummary): string {
   if (state === 'skipped' && times > 1) return `${times} times`;
   if (cause !== 'catch-up') return cause === 'manual' ? 'by hand' : '';
   return times > 1 ? `late, for ${times}${times < MAX_COUNTED ? '' : '+'} missed` : 'late';
@@ -70,13 +70,17 @@ function durationOf({ startedAt, endedAt }: RunSummary): string {
 export const RUN_HEADS = ['DUE', 'STATE', 'TASK', 'TOOK', 'DETAIL'];
 
 export function runCells(run: RunSummary): Line[] {
-  const cause = causeOf(run);
+  const cause = describeCause(run);
   return [
     [span(localTime(run.dueAt, run.timezone))],
     stateLine(run),
     run.task ? [span(String(run.task), run.activity ? undefined : DIM)] : [],
     [span(durationOf(run), DIM)],
-    joined([changesLine(run.changes), cause ? [span(`(${cause})`, DIM)] : [], [span(excerpt(run.detail, 200))]]),
+    joined([
+      changesLine(run.changes),
+      run.detail ? [span(excerpt(run.detail, 200))] : [],
+      cause ? [span(`(${cause})`, DIM)] : [],
+    ]),
   ];
 }
 

@@ -47,6 +47,12 @@ export class Option<Choices> {
     if (only && !other) this.field.text = only;
   }
 
+  /** Reports what was picked or completed as a change, and offers everything again. */
+  settle(): void {
+    this.field.onChange();
+    this.typed = '';
+  }
+
   /** `x` is where the cursor goes. */
   draw(isFocused: boolean, columns: number, placeholder: string): { line: Line; x: number } {
     const { lines, cursor } = this.field.draw(columns - LABEL_WIDTH - 2, 1, placeholder);

@@ -112,8 +112,7 @@ export function autoFormView(host: Host, id?: string): View<'auto-form'> {
   };
   const focus = async (option: Field | undefined): Promise<void> => {
     if (choices && focused !== form.cron) focused?.complete(choices);
-    // What was completed or picked belongs in the draft too.
-    focused?.field.onChange();
+    focused?.settle();
     if (focused === form.project) await loadChoices();
     focused = option;
     await loadPreview();

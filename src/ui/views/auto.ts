@@ -4,6 +4,7 @@ import { excerpt, wrap } from '../../core/text.ts';
 import {
   AUTOMATION_HEADS,
   automationCells,
+  describeCause,
   describeNext,
   headCells,
   RUN_HEADS,
@@ -30,13 +31,23 @@ function keyed<T extends { id: number }>(items: T[]): Keyed<T>[] {
   return items.map((item) => ({ ...item, key: String(item.id) }));
 }
 
-function detailsOf(automation: AutomationSummary, columns: number): Line[] {
+/** The prompt, or all that fits of a run's detail. Its height is fixed, so that the history stays in place. */
+function detailsOf(automation: AutomationSummary, run: RunSummary | undefined, columns: number): Line[] {
   const { name, prompt, agent, model, permissionMode, base, overlap } = automation;
   const facts = [OVERLAPS[overlap], agent, model, permissionMode, base && `from ${base}`].filter(Boolean).join(' · ');
-  const text = wrap(excerpt(prompt, (columns - 12) * PROMPT_ROWS), columns - 2).slice(0, PROMPT_ROWS);
+  const paragraph = (text: string, rows: number): Line[] => {
+    const lines = wrap(excerpt(text, (columns - 12) * rows), columns - 2);
+    return Array.from({ length: rows }, (_, y) => [span(` ${lines[y] ?? ''}`)]);
+  };
+  if (run)
+    return [
+      rule(`${name}, ${describeCause(run) || 'on schedule'}`, columns),
+      ...paragraph(run.detail, PROMPT_ROWS + 1),
+      [],
+    ];
   return [
     rule(name, columns),
-    ...text.map((line) => [span(` ${line}`)]),
+    ...paragraph(prompt, PROMPT_ROWS),
     [span(` ${describeNext(automation)} ${facts}`, DIM)],
     [],
   ];
@@ -149,7 +160,10 @@ export function autoView(host: Host, wanted?: string): View<'auto'> {
       const height = 1 + Math.min(items.length, Math.max(2, Math.floor(rows / 3)));
       const top = [
         ...drawTable(automations, [AUTOMATION_HEADS, automationCells], { height, columns, isRun: false }),
-        ...[[], ...detailsOf(current, columns)].map((line) => ({ line, target: undefined })),
+        ...[[], ...detailsOf(current, isInHistory ? runs.current : undefined, columns)].map((line) => ({
+          line,
+          target: undefined,
+        })),
       ];
       const history = runs.items.length
         ? drawTable(runs, [RUN_HEADS, runCells], { height: rows - top.length, columns, isRun: true })

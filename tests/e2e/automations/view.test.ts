@@ -36,7 +36,7 @@ test('an automation is made, run, edited, paused, opened and removed by keys, fr
   const [run] = await historyReaches(world, '1', [{ task: 1 }]);
   const agent = await workingAgent(world, run?.task);
   await agent.finishes('Nothing to report.');
-  await client.sees(/finished +1 +<1m +\(by hand\) Nothing to report\./);
+  await client.sees(/finished +1 +<1m +Nothing to report\. \(by hand\)/);
 
   await client.keys('e');
   await client.sees('Edit the automation');
@@ -52,7 +52,9 @@ test('an automation is made, run, edited, paused, opened and removed by keys, fr
   await client.sees('Undo the removal');
   await client.keys('y');
   await client.sees('Nothing to report.');
-  await client.keys('Tab', 'Enter');
+  await client.keys('Tab');
+  await client.sees(/review-the-new, by hand.*\n.*Nothing to report/);
+  await client.keys('Enter');
   await client.stopsSeeing('LAST RUN');
   await client.sees('puppet 1');
 });
