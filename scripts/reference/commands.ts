@@ -9,7 +9,7 @@ const CONVENTIONS = [
   '- Any text can be `-`, to read it from stdin.',
   '- Every command takes `--json`, which prints one JSON value. Data goes to stdout and messages to stderr.',
   '- Exit code 0 is success, 1 a refusal or failure, and 2 a usage error.',
-  "- A task's agent may run the commands marked under Agents, on itself and the tasks it made. See [Agent scope](architecture.md#agent-scope).",
+  "- A task's agent may run the commands marked under Agents, on itself and the tasks it made. See [Scope](agents.md#scope).",
 ].join('\n');
 
 export function commandsPage(): string[] {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -36,7 +37,8 @@ export class PipeTransport implements Transport {
   constructor(directory: string, isRepeatable: (tool: string) => boolean) {
     this.directory = directory;
     this.isRepeatable = isRepeatable;
-    this.out = openFifo(join(directory, 'out'), 'write').on('error', () => void this.close());
+    this.out = openFifo(join(directory, 'out'), 'write').on('error', () => {});
+    this.out.once('close', () => this.onclose?.());
   }
 
   async start(): Promise<void> {
@@ -49,9 +51,7 @@ export class PipeTransport implements Transport {
   }
 
   async close(): Promise<void> {
-    if (this.out.destroyed) return;
-    this.out.destroy();
-    this.onclose?.();
+    if (!this.out.closed) await once(this.out.destroy(), 'close');
   }
 
   /** Takes whatever has come, in order. */

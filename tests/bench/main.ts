@@ -10,6 +10,7 @@ import { type Area, Rig } from './harness/rig.ts';
 import { hook } from './hook.ts';
 import { idle } from './idle.ts';
 import { ls } from './ls.ts';
+import { mcp } from './mcp.ts';
 import { picker } from './picker.ts';
 import { radar } from './radar.ts';
 import { remove } from './remove.ts';
@@ -22,6 +23,7 @@ const AREAS: Record<string, Area> = {
   ls,
   completion,
   idle,
+  mcp,
   create,
   setup,
   remove,

@@ -2,7 +2,7 @@ import type { Task } from '../tasks/task.ts';
 
 /** The flags by which the agents that bough knows of skip their permission prompts. */
 const BYPASS_FLAG =
-  /(^|\s)["']?(--(allow-)?dangerously-[\w-]+|--yolo|--yes-always|--allow-all(-tools)?|--(permission|approval)-mode["']?[=\s]+["']?(bypassPermissions|yolo))["']?(?=\s|$)/g;
+  /(^|\s)["']?(--(allow-)?dangerously-[\w-]+|--yolo|--yes-always|--allow-all(-tools)?|--(permission|approval)-mode["']?[=\s]+["']?(bypassPermissions|yolo))["']?(?![\w-])/g;
 /** On the command line it would win over the mode that bough gives. */
 const MODE_FLAG = /(^|\s)["']?--permission-mode["']?[=\s]+["']?\w+["']?/g;
 
