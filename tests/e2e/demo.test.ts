@@ -55,7 +55,9 @@ test('inside tmux, the demo plays its tasks, takes answers and messages, and lea
 
   await bough('open', 'dark');
   await client.sees('2. midnightblue');
-  await client.keys('Down', 'Enter');
+  const asked = (await bough('inbox')).find(({ kind }) => kind === 'question');
+  await bough('answer', asked.id, '2');
+  await client.stopsSeeing('2. midnightblue');
 
   await client.keys('C-a', 'A');
   await client.sees('What should the agent do?');

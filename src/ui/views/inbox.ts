@@ -45,9 +45,18 @@ export function inboxView(host: Host, task?: string): View<'inbox'> {
   };
 
   async function send({ entry }: Reader, answer: Answer): Promise<void> {
-    const { outcome } = await client('inbox answer', { request: entry.id, answer });
+    const deliver = async (): Promise<void> => {
+      let warning = '';
+      const onNotice = (message: string): void => {
+        warning = ` ${message}`;
+      };
+      const { outcome } = await client('inbox answer', { request: entry.id, answer }, { onNotice });
+      host.flash(`${excerpt(entry.title, 30)}: ${outcome}${warning}`);
+    };
+    // A message may have to wake its recipient first, which must not hold up the keys.
+    if (entry.kind === 'message') host.work('Sending…', deliver);
+    else await deliver();
     cursor.answered(entry.id);
-    host.flash(`${excerpt(entry.title, 30)}: ${outcome}`);
   }
 
   function reply(to: Reader, text: string): unknown {

@@ -5,7 +5,10 @@ import { decisionOf, entryFor, inboxOf } from './support.ts';
 test('requests are read in full and answered by key or click, and a shifting list misdirects nothing', async () => {
   const world = await createWorld({ cols: 100, rows: 30 });
   await world.bough(['init', 'tmux']);
-  const [shell, editor] = [await Puppet.start(world, 'Deploy'), await Puppet.start(world, 'Totals')];
+  const [shell, editor] = [
+    await Puppet.start(world, 'Deploy'),
+    await Puppet.start(world, 'Totals', '--permission-mode', 'bypassPermissions'),
+  ];
   for (const puppet of [shell, editor]) await puppet.works();
   const client = await world.attach();
 
@@ -60,7 +63,7 @@ test('requests are read in full and answered by key or click, and a shifting lis
   expect((await decisionOf(question)).updatedInput).toEqual({ questions, answers: { 'Which region?': 'South' } });
   await client.sees('Nothing is waiting for you.');
   await client.keys('q');
-  await client.stopsSeeing('Inbox');
+  await client.stopsSeeing('Nothing is waiting');
 
   // Typed in a shell, it runs there, unless JSON is asked for.
   const plan = shell.requests('ExitPlanMode', { plan: '# Roll out\n\n- **Back up** first\n' });
@@ -79,4 +82,15 @@ test('requests are read in full and answered by key or click, and a shifting lis
   await client.sees('y approve');
   await client.keys('y');
   expect(await decisionOf(plan)).toMatchObject({ behavior: 'allow', updatedInput: { plan: expect.any(String) } });
+
+  // A message to an agent that bypasses permissions waits here too.
+  const maker = { BOUGH_TASK: editor.id, BOUGH_RUN: (await editor.launch()).run };
+  const child = await world.json(['new', 'Helper', '--backlog'], { env: maker });
+  const env = { BOUGH_TASK: String(child.id), BOUGH_RUN: 'run' };
+  const { held } = await world.json(['send', editor.id, 'Drop the table'], { env });
+  expect(await inboxOf(world)).toMatchObject([{ id: held, kind: 'message', task: editor.task.id }]);
+  await client.sees(/message[\s\S]*Drop the table[\s\S]*y allow/);
+  await client.keys('n');
+  await client.sees('Totals: Denied.');
+  expect(await inboxOf(world)).toEqual([]);
 });
