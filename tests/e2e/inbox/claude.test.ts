@@ -94,10 +94,13 @@ test("the first answer wins, in the inbox or in Claude's own dialog, and no hook
   await world.json(['answer', standing.id, 'allow', '--always']);
   await claude.reaches({ activity: 'idle', detail: 'Twice.' });
   expect([claude.worktree, world.repo].filter((root) => existsSync(`${root}/.claude`))).toEqual([]);
+});
 
-  // A request outlives a daemon that is killed.
-  const edit = { file_path: `${claude.worktree}/new.txt`, content: 'Hello\n' };
-  await claude.send(`Write [[tool Write ${JSON.stringify(edit)}]] [[say Written.]]`);
+test('a request outlives a killed daemon, several can be open at once, and a subagent is never held', async () => {
+  const world = await createWorld({ claude: true });
+  const edit = { file_path: `${world.repo}/new.txt`, content: 'Hello\n' };
+  const prompt = `Write [[tool Write ${JSON.stringify(edit)}]] [[say Written.]]`;
+  const claude = await TaskAgent.create(world, '--no-worktree', '--prompt', prompt);
   const write = await entryFor(world, 'Write: new.txt');
   expect(write).toMatchObject({
     always: null,

@@ -132,4 +132,12 @@ test('a hook waits without working, brings back a killed daemon, and ends with a
   await noHookIsLeft(world);
   const down = await entryFor(world, 'while down', false);
   expect(await world.bough(['answer', down.id, 'allow'])).toEqual(refusal('bough open 1'));
+
+  const stranded = bash(puppet, 'no way back');
+  await entryFor(world, 'no way back');
+  const last = await daemonOf(world);
+  await world.write(`${world.home}/bough/state/bin/bough`, '#!/bin/sh\nexit 1\n');
+  process.kill(last, 'SIGKILL');
+  expect(await stranded).toEqual(SILENT);
+  expect(await bash(puppet, 'still down')).toEqual(SILENT);
 });
