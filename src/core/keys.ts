@@ -15,6 +15,7 @@ export const GLOBAL_KEYS: GlobalKey[] = [
   { action: 'picker', label: 'Find a task', key: 'a', menuKey: 'a', popup: { width: '90%', height: '80%' } },
   { action: 'new', label: 'New task', key: 'A', menuKey: 'A', popup: { width: '76', height: '20' } },
   { action: 'sidebar', label: 'Show or hide the sidebar', key: 'b', menuKey: 'b', operation: 'sidebar' },
+  { action: 'board', label: 'Board', key: 'B', menuKey: 'B', popup: { width: '100%', height: '100%' } },
   { action: 'next', label: 'Next that needs me', key: 'g', menuKey: 'g', operation: 'next' },
   { action: 'inbox', label: 'Inbox', key: 'G', menuKey: 'G', popup: { width: '90%', height: '90%' } },
   { action: 'review', label: 'Review', key: 'v', menuKey: 'v', popup: { width: '100%', height: '100%' } },

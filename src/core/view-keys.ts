@@ -1,4 +1,5 @@
 import { AUTO_FORM_KEYS, AUTO_KEYS } from './auto-keys.ts';
+import { BOARD_KEYS } from './board-keys.ts';
 import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
 import { INBOX_KEYS } from './inbox-keys.ts';
@@ -21,7 +22,7 @@ const TASK_ACTIONS = {
   reply: { label: 'Send it a message', footer: 'reply', sidebar: ['r'], picker: ['tab', 'ctrl-r'] },
   review: { label: 'Review its changes', footer: 'review', sidebar: ['v'], picker: ['ctrl-v'] },
   inbox: { label: 'Answer its request', sidebar: ['i'], picker: ['alt-i'] },
-  start: { label: 'Start or wake it', sidebar: ['s'], picker: ['alt-s'] },
+  start: { label: 'Dispatch or wake it', sidebar: ['s'], picker: ['alt-s'] },
   stop: { label: 'Stop its agent', sidebar: ['x'], picker: ['alt-x'] },
   restart: { label: 'Restart its agent', sidebar: ['R'], picker: ['alt-r'] },
   rename: { label: 'Rename it', sidebar: ['e'], picker: ['alt-e'] },
@@ -34,6 +35,7 @@ const TASK_ACTIONS = {
   fork: { label: 'Fork it', sidebar: ['f'], picker: ['alt-k'] },
   rewind: { label: 'Rewind its files', sidebar: ['w'], picker: ['alt-w'] },
   conflicts: { label: 'Show its conflicts', sidebar: ['C'], picker: ['alt-c'] },
+  compare: { label: 'Compare its attempts', sidebar: ['c'], picker: ['alt-='] },
   services: { label: 'Start or stop its services', sidebar: ['S'], picker: ['alt-v'] },
   terminal: { label: 'New terminal', sidebar: ['t'], picker: ['alt-t'] },
   resume: { label: 'Resume lost agents', sidebar: ['W'], picker: ['alt-m'] },
@@ -48,6 +50,22 @@ function taskActions(view: 'sidebar' | 'picker'): Record<TaskActionName, ViewAct
   ]);
   return Object.fromEntries(entries);
 }
+
+/** The board's keys, then the other task actions. One whose key the board has taken keeps the picker's. */
+function boardKeys(): typeof BOARD_KEYS & Record<TaskActionName, ViewAction> {
+  const taken = Object.values(BOARD_KEYS).flatMap(({ keys }) => keys);
+  const shared = Object.entries(TASK_ACTIONS).map(([name, { label, sidebar, picker }]) => [
+    name,
+    { label, keys: sidebar.some((key) => taken.includes(key)) ? picker : sidebar },
+  ]);
+  return { ...BOARD_KEYS, ...Object.fromEntries(shared), ...BOARD_KEYS };
+}
+
+const FORM_KEYS = {
+  newline: { label: 'New line', keys: ['ctrl-j', 'shift-enter', 'alt-enter'], footer: 'new line' },
+  nextField: { label: 'Next field', keys: ['tab'], footer: 'options' },
+  previousField: { label: 'Previous field', keys: ['shift-tab'] },
+};
 
 const COMMON = {
   palette: { label: 'Run any action by name', keys: [':', 'f2'] },
@@ -82,14 +100,19 @@ export const VIEW_KEYS = {
   },
   new: {
     start: { label: 'Start the task', keys: ['enter'], footer: 'start' },
-    newline: { label: 'New line', keys: ['ctrl-j', 'shift-enter', 'alt-enter'], footer: 'new line' },
-    nextField: { label: 'Next field', keys: ['tab'], footer: 'options' },
-    previousField: { label: 'Previous field', keys: ['shift-tab'] },
-    backlog: { label: 'Put it in the backlog', keys: ['ctrl-s'] },
+    backlog: { label: 'Put it in the backlog', keys: ['ctrl-s'], footer: 'backlog' },
+    ...FORM_KEYS,
     close: { label: 'Close, keeping the prompt', keys: ['escape', 'ctrl-c'], footer: 'close' },
     ...COMMON,
   },
   inbox: { ...INBOX_KEYS, ...COMMON },
+  edit: {
+    save: { label: 'Save the changes', keys: ['enter', 'ctrl-s'], footer: 'save' },
+    ...FORM_KEYS,
+    close: { label: 'Close without saving', keys: ['escape', 'ctrl-c'], footer: 'cancel' },
+    ...COMMON,
+  },
+  board: { ...boardKeys(), ...COMMON },
   review: { ...REVIEW_KEYS, ...TAB_KEYS, ...COMMON },
   project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...TAB_KEYS, ...COMMON },
   files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },

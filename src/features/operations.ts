@@ -2,6 +2,7 @@ import type { InputOf, ResultOf } from '../core/operation.ts';
 import { accessOperations } from './access/operations.ts';
 import { attemptOperations } from './attempts/operations.ts';
 import { automationOperations } from './automations/operations.ts';
+import { boardOperations } from './board/operations.ts';
 import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
@@ -30,6 +31,7 @@ export const OPERATIONS = {
   ...taskOperations,
   ...epicOperations,
   ...attemptOperations,
+  ...boardOperations,
   ...restOperations,
   ...inboxOperations,
   ...reviewOperations,

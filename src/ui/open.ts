@@ -4,6 +4,8 @@ import { Frame, type Surroundings } from './kit/frame.ts';
 import type { Host, View } from './kit/view.ts';
 import { autoView } from './views/auto.ts';
 import { autoFormView } from './views/auto-form.ts';
+import { boardView } from './views/board.ts';
+import { editTaskView } from './views/edit-task.ts';
 import { inboxView } from './views/inbox.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
@@ -13,6 +15,8 @@ import { workbench } from './views/workbench.ts';
 const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   picker: pickerView,
   new: (host, project) => newTaskView(host, { project }),
+  edit: editTaskView,
+  board: boardView,
   sidebar: sidebarView,
   auto: autoView,
   'auto-form': autoFormView,

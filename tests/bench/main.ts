@@ -1,5 +1,6 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../src/core/errors.ts';
+import { board } from './board.ts';
 import { completion } from './completion.ts';
 import { create } from './create.ts';
 import { files } from './files.ts';
@@ -19,6 +20,7 @@ import { snapshot } from './snapshot.ts';
 
 const AREAS: Record<string, Area> = {
   picker,
+  board,
   hook,
   ls,
   completion,

@@ -51,6 +51,16 @@ async function runView(name: string, argument: string | undefined, call: Call): 
 }
 
 export const viewCommands = {
+  board: clientOperation({
+    summary: 'Plan, dispatch and follow tasks on a kanban board',
+    input: z.object({ project: fields.project.describe("Only this project's, by name or path").optional() }),
+    positionals: ['project'],
+    callers: 'person',
+    async run({ client }, { project }, call) {
+      await runView('board', project && (await client('project show', { project })).name, call);
+    },
+  }),
+
   review: clientOperation({
     summary: "Read, comment on, stage and land a task's changes; outside a task, those of the checkout",
     input: z.object({ task: fields.task }),
@@ -83,7 +93,11 @@ export const viewCommands = {
     summary: 'Run one of the popups, or the sidebar, in this terminal',
     input: z.object({
       name: z.enum(VIEW_NAMES).describe('Which view'),
-      subject: z.string().optional().describe('The project; for review and inbox, the task').meta({ value: 'project' }),
+      subject: z
+        .string()
+        .optional()
+        .describe('The project; for review, inbox and edit, the task')
+        .meta({ value: 'project' }),
     }),
     positionals: ['name', 'subject'],
     callers: 'person',

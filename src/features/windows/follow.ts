@@ -7,11 +7,12 @@ import { summarise } from '../tasks/summary.ts';
 import { orderedTasks, type Task } from '../tasks/task.ts';
 import type { Server } from './servers.ts';
 import { arrangeSidebars } from './sidebars.ts';
+import { arrangeSplits } from './splits.ts';
 
 /** Starting tmux holds up the event loop, so it waits until views have been painted. */
 const INDICATOR_DELAY_MS = 25;
 
-/** Keeps tmux and the tasks in step: sidebars, window icons, the summary, and what has been seen. */
+/** Keeps tmux and the tasks in step: sidebars, splits, window icons, the summary, and what has been seen. */
 export function followWindows(app: App): void {
   let watched = new Set<Task>();
   app.servers.changed.on((server) => {
@@ -26,6 +27,10 @@ export function followWindows(app: App): void {
     app.sessions.markSeen();
     app.changed.emit();
     app.background('Arranging sidebars', arrangeSidebars(app, server));
+  });
+
+  app.changed.onSettled(() => {
+    for (const server of app.servers.running()) app.background('Arranging splits', arrangeSplits(app, server));
   });
 
   const publish = coalesce(async () => {

@@ -2,7 +2,7 @@ import type { Caller } from '../../core/caller.ts';
 import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { shellWords } from '../../core/shell.ts';
-import type { Client } from '../../drivers/mux/layout.ts';
+import { type Client, viewersOf } from '../../drivers/mux/layout.ts';
 import { attachCommand, latestClient, showPane } from '../../drivers/mux/tmux/panes.ts';
 import type { App } from '../app.ts';
 import type { Located, Server } from './servers.ts';
@@ -14,6 +14,7 @@ export async function clientOf(app: App, server: Server, caller: Caller): Promis
   if (named) return named;
   const here = app.servers.callerPane(caller);
   const viewers = clients.filter((client) => client.window === here?.window.id);
+  if (here && !viewers.length) viewers.push(...viewersOf(server.layout, here.pane.id));
   const nearby = here ? clients.filter((client) => here.window.sessions.includes(client.session)) : clients;
   const candidates = viewers.length ? viewers : nearby;
   if (candidates.length < 2) return candidates[0];

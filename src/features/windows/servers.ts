@@ -8,6 +8,7 @@ import {
   ownedPane,
   type Pane,
   type PaneRole,
+  splitLabel,
   viewersOf,
   type Window,
 } from '../../drivers/mux/layout.ts';
@@ -83,9 +84,11 @@ export class Servers {
     await Promise.all(servers.map((server) => server.refresh().catch(logFailure)));
   }
 
-  /** A server that is killed fires no hook. */
+  /** A server that is killed fires no hook, nor does a board that is killed in a shell. */
   noticeDeaths(): void {
-    void this.refresh(this.running().filter((server) => !isRunning(server.layout.pid)));
+    const hasLostBoard = ({ viewers, panes }: Layout): boolean =>
+      viewers.some(({ pane }) => !isRunning(splitLabel(panes.get(pane ?? '')).pid || process.pid));
+    void this.refresh(this.running().filter(({ layout }) => !isRunning(layout.pid) || hasLostBoard(layout)));
   }
 
   findPane(matches: (pane: Pane) => boolean): Located | undefined {
@@ -104,7 +107,7 @@ export class Servers {
   panesOf(task: Task): Located[] {
     const server = this.lastOf(task);
     if (!server) return [];
-    const owned = [...server.layout.panes.values()].filter((pane) => pane.owner === task.uid);
+    const owned = [...server.layout.panes.values()].filter((pane) => pane.owner === task.uid && pane.role !== 'split');
     return owned.flatMap((pane) => locate(server, pane) ?? []);
   }
 

@@ -50,7 +50,7 @@ function fixFor(app: App, server: Server, window: Window): Fix | null {
 
   if (sidebar && !neighbour) return run(killPane(sidebar.id));
   // Any change to a zoomed window would unzoom it.
-  if (!neighbour || window.isZoomed) return null;
+  if (!neighbour || window.isZoomed || window.beforeSplit) return null;
   if (extra) return run(killPane(extra.id));
 
   const restored = window.panes.find((pane) => !pane.role && pane.title === SIDEBAR_TITLE);

@@ -15,12 +15,33 @@ export interface AgentItem {
   key: string;
   agent: AgentSummary;
   task?: TaskSummary;
+  /** The epic that its task is part of. */
+  epic?: TaskSummary;
+  /** Only that epic's other subtasks are listed between the two. */
+  isUnderEpic?: boolean;
   session?: SessionSummary;
   terminal?: TerminalSummary;
 }
 
 export function taskItem(task: TaskSummary): AgentItem {
   return { key: `task ${task.id}`, agent: task, task };
+}
+
+/** The rows of a list, each knowing its epic. */
+export function taskItems(tasks: TaskSummary[]): AgentItem[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  let above: number[] = [];
+  return tasks.map((task) => {
+    const depth = above.indexOf(task.parent ?? 0) + 1;
+    above = [...above.slice(0, depth), task.id];
+    return { ...taskItem(task), epic: byId.get(task.parent ?? 0), isUnderEpic: depth > 0 };
+  });
+}
+
+/** How many of an epic's subtasks are done. */
+export function progressLine(task: TaskSummary | undefined): Line {
+  const { done = 0, total = 0 } = task?.epic ?? {};
+  return total ? [span(`${done}/${total}`, { fg: done === total ? COLORS.green : COLORS.magenta })] : [];
 }
 
 export function sessionItem(session: SessionSummary): AgentItem {

@@ -1,146 +1,77 @@
 import { BoughError } from '../../core/errors.ts';
-import { PERMISSION_MODES, type PermissionMode } from '../../core/model.ts';
-import type { Line } from '../../core/styled.ts';
-import type { Input, Result } from '../../features/operations.ts';
+import type { Tag, TaskSummary } from '../../core/model.ts';
+import type { Input } from '../../features/operations.ts';
 import { dropDraft, keepDraft } from '../kit/draft.ts';
-import { cycleStep, Option } from '../kit/option.ts';
-import { confirmSheet, rule, withPrompt } from '../kit/sheets.ts';
-import { TextField } from '../kit/text-field.ts';
+import { confirmSheet } from '../kit/sheets.ts';
 import type { Host, View } from '../kit/view.ts';
-
-type Choices = Result<'new choices'>;
+import { type OptionName, PLANNING, TaskForm, taskLabel } from './task-form.ts';
 
 const DRAFT = 'new task';
+const RUNNING: OptionName[] = ['project', 'base', 'agent', 'model', 'mode', 'attempts'];
 
-export function newTaskView(host: Host, given: { project?: string; prompt?: string }): View<'new'> {
-  const prompt = new TextField({ multiline: true });
-  const project = new Option<Choices>(
-    'Project',
-    (offer) => offer.projects,
-    (offer) => offer.project,
-  );
-  const base = new Option<Choices>(
-    'Base',
-    (offer) => offer.branches,
-    (offer) => offer.defaults.base,
-  );
-  const agent = new Option<Choices>(
-    'Agent',
-    (offer) => offer.agents,
-    (offer) => offer.defaults.agent,
-  );
-  const model = new Option<Choices>(
-    'Model',
-    (offer) => offer.models,
-    (offer) => offer.defaults.model,
-  );
-  const mode = new Option<Choices>(
-    'Permissions',
-    () => PERMISSION_MODES,
-    (offer) => offer.defaults.permissionMode,
-  );
-  const options = [project, base, agent, model, mode];
-  let focused: Option<Choices> | undefined;
-  let choices: Choices | undefined;
-  let loading: Promise<void> | undefined;
-  let optionsTop = 0;
+export interface NewTaskGiven {
+  project?: string;
+  prompt?: string;
+  tag?: Tag;
+  parent?: TaskSummary;
+  /** Set by the board, whose form begins with the title, and which the person does not leave. */
+  onCard?(task: TaskSummary): void;
+}
+
+export function newTaskView(host: Host, given: NewTaskGiven): View<'new'> {
+  const { onCard } = given;
+  const form = new TaskForm(host, onCard ? [PLANNING, RUNNING] : [RUNNING, PLANNING], given.project);
+  const { prompt, options } = form;
+  options.tag.field.text = given.tag ?? '';
+  options.parent.field.text = given.parent ? taskLabel(given.parent) : '';
+  let isLoaded = false;
   let isSubmitting = false;
 
-  const loadChoices = async (): Promise<void> => {
-    choices = await host.client('new choices', { project: project.value ?? given.project });
-    host.redraw();
-  };
-  const focus = async (option: Option<Choices> | undefined): Promise<void> => {
-    await loading;
-    if (choices) focused?.complete(choices);
-    if (focused === project) await loadChoices();
-    focused = option;
-  };
-  const tab = (step: number) => (): Promise<void> => {
-    const order = [undefined, ...options];
-    return focus(order.at((order.indexOf(focused) + step) % order.length));
-  };
   const submit = (backlog: boolean) => async (): Promise<void> => {
     if (isSubmitting) return;
-    await focus(focused);
-    if (!choices?.project) throw new BoughError('This is not a git repository; give the path of one under Project.');
+    const values = await form.read();
+    const { untrusted, project } = form.choices ?? {};
+    if (!project) throw new BoughError('This is not a git repository; give the path of one under Project.');
+    const { base, agent, attempts } = options;
+    if (!/^\d*$/.test(attempts.value ?? '')) throw new BoughError('Attempts is a number, such as 3.');
     const input = {
-      ...{
-        prompt: prompt.text,
-        project: choices.project,
-        base: base.value,
-        agent: agent.value ? [agent.value] : [],
-        model: model.value,
-      },
-      ...{ permissionMode: mode.value as PermissionMode | undefined, backlog },
+      ...{ ...values, project, backlog, base: base.value, agent: agent.value ? [agent.value] : [] },
+      attempts: attempts.value ? Number(attempts.value) : undefined,
     };
-    const { untrusted, project: name } = choices;
     if (!untrusted) return start(input);
-    const question = `The config of ${name} asks for:\n${untrusted.lines.map((line) => `- ${line}`).join('\n')}\nTrust it? With no, the task starts without these.`;
+    const question = `The config of ${project} asks for:\n${untrusted.lines.map((line) => `- ${line}`).join('\n')}\nTrust it? With no, the task starts without these.`;
     const trust = (): Promise<void> =>
-      host.client('trust', { project: name, confirmed: untrusted.digest }).then(() => start(input));
+      host.client('trust', { project, confirmed: untrusted.digest }).then(() => start(input));
     host.showSheet(confirmSheet(host, question, trust, () => start(input)));
   };
   const start = (input: Input<'new'>): void => {
     isSubmitting = true;
-    host.work('Starting…', async (onNotice) => {
-      await host.client('new', input, { onNotice }).finally(() => {
+    // `dispatch` knows what to do with a card that is only a title.
+    const dispatches = !!onCard && !input.backlog && !input.prompt?.trim();
+    const card = onCard && { focus: false, backlog: input.backlog || dispatches };
+    host.work(input.backlog ? 'Adding…' : 'Starting…', async (onNotice) => {
+      const task = await host.client('new', { ...input, ...card }, { onNotice }).catch((error) => {
         isSubmitting = false;
+        throw error;
       });
       await dropDraft(host, DRAFT);
+      onCard?.(task);
       host.close();
+      if (dispatches) await host.client('dispatch', { task: String(task.id) }, { onNotice });
     });
-  };
-
-  const drawOption = (option: Option<Choices>, columns: number): { line: Line; x: number } => {
-    const fallback = choices
-      ? (option.fallback(choices) ?? (option === project ? 'the path of a repository' : 'default'))
-      : '';
-    return option.draw(option === focused, columns, fallback);
   };
 
   return {
     name: 'new',
-    handlers: {
-      start: submit(false),
-      backlog: submit(true),
-      newline: () => focused || prompt.insert('\n'),
-      nextField: tab(1),
-      previousField: tab(-1),
-      close: () => host.close(),
-    },
-    field: () => focused?.field ?? prompt,
-    wantsCharacters: () => focused?.field.text !== '',
+    handlers: { ...form.keys(), start: submit(false), backlog: submit(true), close: () => host.close() },
+    ...form.parts(),
 
     async refresh() {
-      if (loading) return;
-      // git is not waited for: the prompt can be typed at once.
-      loading = new Promise((resolve) => setTimeout(resolve, 5)).then(loadChoices).catch(() => {});
-      await keepDraft(host, DRAFT, { prompt });
+      if (isLoaded) return;
+      isLoaded = true;
+      form.load();
+      await keepDraft(host, DRAFT, { prompt, title: options.title.field });
       if (given.prompt) prompt.insert((prompt.text && '\n') + given.prompt);
-    },
-
-    draw({ rows, columns }) {
-      const height = Math.max(1, rows - options.length - 2);
-      const text = withPrompt('›', prompt.draw(columns - 4, height, 'What should the agent do?'), 0);
-      const drawn = options.map((option) => drawOption(option, columns));
-      optionsTop = height + 1;
-      const index = focused ? options.indexOf(focused) : -1;
-      return {
-        lines: [
-          ...Array.from({ length: height }, (_, y) => text.lines[y] ?? []),
-          rule('', columns),
-          ...drawn.map(({ line }) => line),
-          focused && choices ? focused.drawOffers(choices) : [],
-        ],
-        cursor: focused ? { x: drawn[index]?.x ?? 0, y: optionsTop + index } : text.cursor,
-      };
-    },
-
-    handle(event) {
-      if (event.type === 'click') return focus(options[event.y - optionsTop]);
-      const step = cycleStep(event);
-      if (step && choices) focused?.cycle(choices, step);
     },
   };
 }

@@ -15,9 +15,10 @@ import {
   gaugesLine,
   glyphSpan,
   needsWholeLine,
+  progressLine,
   sessionItem,
   tallyLine,
-  taskItem,
+  taskItems,
   terminalItem,
 } from './agents.ts';
 import { newTaskView } from './new-task.ts';
@@ -41,9 +42,10 @@ function byUrgency(a: AgentItem, b: AgentItem): number {
 
 function drawRow(match: Match, isSelected: boolean, columns: number): Line {
   const title = highlighted(span(titleOf(match), isSelected ? BOLD : undefined), match.hits);
+  const epic = match.epic ? [span(`in ${excerpt(match.epic.title, 40)}`, DIM)] : [];
   const left = joined([
     [cursorBar(isSelected), glyphSpan(match)],
-    fit(title, Math.min(48, Math.floor(columns * 0.36))),
+    fit(joined([title, progressLine(match.task), epic]), Math.min(48, Math.floor(columns * 0.36))),
     fit([span(groupOf(match), { fg: COLORS.cyan })], Math.min(14, Math.floor(columns * 0.12))),
     [detailSpan(match)],
   ]);
@@ -66,6 +68,7 @@ export function pickerView(host: Host): View<'picker'> {
       titleOf,
       groupOf,
       placeOf,
+      ({ epic }) => epic?.title ?? '',
       ({ task }) => String(task?.id ?? ''),
     ]);
     selection.update(matches.map(({ item, hits }) => ({ ...item, hits })));
@@ -94,7 +97,7 @@ export function pickerView(host: Host): View<'picker'> {
     async refresh() {
       const { tasks, sessions, terminals } = await host.client('overview', {});
       if (!items) await Promise.all([keepDraft(host, draft, { query }), reopenReply(host, tasks)]);
-      items = [...tasks.map(taskItem), ...terminals.map(terminalItem), ...sessions.map(sessionItem)].sort(byUrgency);
+      items = [...taskItems(tasks), ...terminals.map(terminalItem), ...sessions.map(sessionItem)].sort(byUrgency);
       filter();
     },
 

@@ -12,9 +12,10 @@ import {
   gaugesLine,
   glyphSpan,
   needsWholeLine,
+  progressLine,
   sessionItem,
   tallyLine,
-  taskItem,
+  taskItems,
   terminalItem,
 } from './agents.ts';
 import { reopenReply, taskHandlers } from './task-actions.ts';
@@ -34,7 +35,7 @@ function rowsOf({ projects, tasks, sessions, terminals }: Overview): Row[] {
   const ofProject = (project: ProjectSummary): Row[] => {
     const own = tasks.filter((task) => task.project === project.name);
     const heading = { key: `project ${project.name}`, name: project.name, project, tasks: own };
-    return own.length ? [heading, ...(project.folded ? [] : own.map(taskItem))] : [];
+    return own.length ? [heading, ...(project.folded ? [] : taskItems(own))] : [];
   };
   const group = (name: string, items: AgentItem[]): Row[] =>
     items.length ? [{ key: name, name, tasks: [] }, ...items] : [];
@@ -49,6 +50,11 @@ function heightOf(row: Row): number {
   return isHeading(row) || row.task || isBlocked(row.agent.activity) ? 2 : 1;
 }
 
+/** A subtask hangs from its epic where the two are together, and otherwise names it. */
+function placeLine({ epic, isUnderEpic }: AgentItem): Line {
+  return epic ? [span(isUnderEpic ? '└ ' : `${excerpt(epic.title, 8)} › `, DIM)] : [];
+}
+
 function drawRow(row: Row, isSelected: boolean, isCurrent: boolean, width: number): Line[] {
   const bar = cursorBar(isSelected);
   if (isHeading(row)) {
@@ -59,8 +65,13 @@ function drawRow(row: Row, isSelected: boolean, isCurrent: boolean, width: numbe
   }
   const { agent, task } = row;
   const pin = task?.pinned ? [span('▲ ', DIM)] : [];
-  const title = [bar, glyphSpan(row), span(' '), ...pin, span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined)];
-  const first = spread(title, joined([changesLine(task?.changes ?? null), [ageSpan(agent)]]), width);
+  const name = span(excerpt(agent.title, 100), isCurrent ? BOLD : undefined);
+  const title = [bar, glyphSpan(row), span(' '), ...pin, ...placeLine(row), name];
+  const first = spread(
+    title,
+    joined([progressLine(task), changesLine(task?.changes ?? null), [ageSpan(agent)]]),
+    width,
+  );
   const second = spread([bar, span('  '), detailSpan(row)], needsWholeLine(row) ? [] : gaugesLine(task), width);
   return [first, second].slice(0, heightOf(row));
 }
@@ -100,7 +111,9 @@ export function sidebarView(host: Host): View<'sidebar'> {
     if (task) return client('edit', { task: String(task.id), move: direction });
     return project && client('project move', { project: project.name, direction });
   };
-  const shared = taskHandlers(host, selectedAgent, rest);
+  // A sidebar is too narrow to become the review, so that gets a popup.
+  const review = (id: number): unknown => client('open popup', { action: 'review', argument: String(id) });
+  const shared = taskHandlers(host, selectedAgent, rest, review);
   const open = (): unknown => (selectedAgent() ? shared.open() : fold());
 
   const view: View<'sidebar'> = {
@@ -110,11 +123,6 @@ export function sidebarView(host: Host): View<'sidebar'> {
       open,
       fold,
       new: () => client('open popup', { action: 'new', argument: selectedProject()?.name }),
-      review() {
-        // A sidebar is too narrow to become the review, so that gets a popup.
-        const task = selectedAgent()?.task;
-        return task ? client('open popup', { action: 'review', argument: String(task.id) }) : shared.review();
-      },
       inbox: () => client('open popup', { action: 'inbox', argument: selectedAgent()?.task?.id.toString() }),
       next: () => client('next', {}, { onNotice: (message) => host.flash(message) }),
       down: step(1),

@@ -7,15 +7,31 @@ import { confirmSheet, textSheet } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host } from '../kit/view.ts';
 import type { AgentItem } from './agents.ts';
+import { offerComparison } from './attempt-actions.ts';
 import { offerWarning } from './conflict-actions.ts';
 import { offerLanding } from './landing-actions.ts';
 import { offerRewind, offerUndo, putAway } from './safety-actions.ts';
 
-/** What the sidebar and the picker can both do to the selected row. `onJump` runs once the person is elsewhere. */
+/** Dispatches, wakes or restores a task, whichever fits. Returns what to say if nothing is seen to start. */
+export async function startTask(host: Host, task: TaskSummary, onNotice: (message: string) => void): Promise<string> {
+  const reference = { task: String(task.id) };
+  const hasSubtasksLeft = !!task.epic && task.epic.done < task.epic.total;
+  const isGone = task.missing || task.archived;
+  if (isGone || (task.stage !== 'backlog' && !hasSubtasksLeft)) {
+    await host.client(isGone ? 'restore' : 'start', reference, { onNotice });
+    return '';
+  }
+  const moved = await host.client('dispatch', reference, { onNotice });
+  if (!moved.length) return 'No subtask is ready: each is under way, or waits for one that is.';
+  return moved.every(({ queued }) => queued) ? 'Queued; it starts as soon as it can.' : '';
+}
+
+/** What every list of tasks can do to the selected one. `onJump` runs once the person is elsewhere. */
 export function taskHandlers(
   host: Host,
   selected: () => AgentItem | undefined,
   onJump: () => void,
+  review: (id: number) => unknown = (id) => host.open('review', String(id)),
 ): Record<TaskActionName, Handler> {
   const { client } = host;
   const onTask = (act: (task: TaskSummary, reference: { task: string }) => unknown): Handler => {
@@ -27,7 +43,7 @@ export function taskHandlers(
       );
     };
   };
-  const run = (label: string, name: 'start' | 'stop' | 'restart' | 'restore', reference: { task: string }): void =>
+  const run = (label: string, name: 'stop' | 'restart', reference: { task: string }): void =>
     host.work(label, (onNotice) => client(name, reference, { onNotice }));
   /** Asks first when the agent is in the middle of something. */
   const interrupt = (label: string, name: 'stop' | 'restart'): Handler =>
@@ -47,10 +63,14 @@ export function taskHandlers(
       if (task || session || terminal) onJump();
     },
     reply: onTask((task) => showReply(host, task)),
-    review: onTask((task) => host.open('review', String(task.id))),
+    review: onTask((task) => review(task.id)),
     inbox: () => host.open('inbox', selected()?.task?.id.toString()),
-    start: onTask((task, reference) =>
-      task.missing ? run('Restoring…', 'restore', reference) : run('Starting…', 'start', reference),
+    compare: onTask((task) => offerComparison(host, task, review)),
+    start: onTask((task) =>
+      host.work(task.missing || task.archived ? 'Restoring…' : 'Starting…', async (onNotice) => {
+        const news = await startTask(host, task, onNotice);
+        if (news) host.flash(news);
+      }),
     ),
     stop: interrupt('Stopping…', 'stop'),
     restart: interrupt('Restarting…', 'restart'),

@@ -74,6 +74,11 @@ export function tagPane(pane: string, role: PaneRole, owner: string = '', label:
   ];
 }
 
+/** For a pane that is one of bough's views: it closes with its process, and hears no keys meant for others. */
+export function keepApart(pane: string): TmuxCommand[] {
+  return ['remain-on-exit', 'synchronize-panes'].map((option) => ['set-option', '-p', '-t', pane, option, 'off']);
+}
+
 /** The pane that was started with this word in its command, whether or not it was ever tagged. */
 export async function findPaneStartedWith(server: TmuxServer, word: string): Promise<string | undefined> {
   const lines = (await server.run(['list-panes', '-a', '-F', '#{pane_id} #{pane_start_command}'])).split('\n');

@@ -1,10 +1,27 @@
 import { BoughError } from '../../../core/errors.ts';
-import { emptyLayout, type Layout, PARKING_SESSION, type PaneRole, type SidebarMode } from '../layout.ts';
+import {
+  emptyLayout,
+  type Layout,
+  PARKING_SESSION,
+  type PaneRole,
+  type SidebarMode,
+  VIEWER_PREFIX,
+} from '../layout.ts';
 import { ServerGoneError, type TmuxServer } from './server.ts';
 
 // Free text comes last in each list, where a tab in it can do no harm.
 const FIELDS = {
-  session: ['pid', 'session_id', 'session_name', 'window_id', 'start_time', '@bough-summary', '@bough-project'],
+  session: [
+    'pid',
+    'session_id',
+    'session_name',
+    'window_id',
+    'start_time',
+    '@bough-blank',
+    '@bough-heading',
+    '@bough-summary',
+    '@bough-project',
+  ],
   window: [
     'window_id',
     'session_id',
@@ -15,6 +32,7 @@ const FIELDS = {
     '@bough-sidebar-mode',
     '@bough-before-sidebar',
     '@bough-after-sidebar',
+    '@bough-before-split',
     '@bough-icon',
   ],
   pane: [
@@ -81,6 +99,16 @@ export function parseLayout(output: string): Layout {
 
   const layout = emptyLayout();
   for (const row of rows('session')) {
+    layout.pid = Number(row.pid);
+    layout.identity = `${row.pid}@${row.start_time}`;
+    layout.summary = row['@bough-summary'];
+    if (row['@bough-blank']) {
+      layout.viewers.push({
+        ...{ session: row.session_id, name: row.session_name, pane: null, client: '', heading: row['@bough-heading'] },
+        ...{ currentWindow: row.window_id, blankWindow: row['@bough-blank'], linked: [], strays: [] },
+      });
+      continue;
+    }
     const project = row['@bough-project'] || null;
     layout.sessions.push({
       id: row.session_id,
@@ -90,11 +118,13 @@ export function parseLayout(output: string): Layout {
       // By name, since tmux-resurrect brings a session back without its options.
       isParking: row.session_name === PARKING_SESSION,
     });
-    layout.pid = Number(row.pid);
-    layout.identity = `${row.pid}@${row.start_time}`;
-    layout.summary = row['@bough-summary'];
   }
+  const viewerOf = (session: string) => layout.viewers.find((viewer) => viewer.session === session);
   for (const row of rows('window')) {
+    const [activePane, isZoomed, arrangement = ''] = row['@bough-before-split'].split(' ');
+    const viewer = viewerOf(row.session_id);
+    if (viewer && row.window_id !== viewer.blankWindow) viewer[activePane ? 'linked' : 'strays'].push(row.window_id);
+    if (viewer) continue;
     const before = row['@bough-before-sidebar'];
     layout.windows.set(row.window_id, {
       id: row.window_id,
@@ -106,11 +136,13 @@ export function parseLayout(output: string): Layout {
       arrangement: row.window_layout,
       sidebarMode: (row['@bough-sidebar-mode'] || null) as SidebarMode | null,
       sidebarOpened: before ? { before, after: row['@bough-after-sidebar'] } : null,
+      beforeSplit: activePane ? { activePane, isZoomed: isZoomed === '1', arrangement } : null,
       icon: row['@bough-icon'],
       panes: [],
     });
   }
-  for (const row of rows('pane')) {
+  const panes = rows('pane');
+  for (const row of panes.filter(({ window_id }) => layout.windows.has(window_id))) {
     layout.panes.set(row.pane_id, {
       id: row.pane_id,
       pid: Number(row.pane_pid),
@@ -129,6 +161,11 @@ export function parseLayout(output: string): Layout {
   }
   for (const pane of layout.panes.values()) layout.windows.get(pane.window)?.panes.push(pane);
   for (const row of rows('client')) {
+    const viewer = viewerOf(row.session_id);
+    const own = viewer && panes.find(({ pane_pid }) => pane_pid === row.client_pid);
+    if (viewer && own) Object.assign(viewer, { pane: own.pane_id, client: row.client_name });
+    // For a moment, a split's client outlives its pane.
+    if (viewer && (own || viewer.name === `${VIEWER_PREFIX}${row.client_pid}`)) continue;
     layout.clients.push({
       name: row.client_name,
       pid: Number(row.client_pid),
@@ -145,7 +182,6 @@ export function parseLayout(output: string): Layout {
     });
   }
   // A listing that cannot be read must never pass for "every pane is gone".
-  if (output.trim() && !layout.panes.size)
-    throw new BoughError('tmux listed its panes in a form that bough cannot read.');
+  if (output.trim() && !panes.length) throw new BoughError('tmux listed its panes in a form that bough cannot read.');
   return layout;
 }

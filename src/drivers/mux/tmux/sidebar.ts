@@ -1,5 +1,5 @@
 import type { Pane, SidebarMode, Window } from '../layout.ts';
-import { killPane, tagPane } from './panes.ts';
+import { keepApart, killPane, tagPane } from './panes.ts';
 import type { TmuxCommand, TmuxServer } from './server.ts';
 
 /** tmux-resurrect restores a pane's title but not its options, so the title marks a former sidebar. */
@@ -16,12 +16,7 @@ export async function openSidebar(server: TmuxServer, window: Window, width: num
 }
 
 export function markAsSidebar(pane: string): TmuxCommand[] {
-  return [
-    ...tagPane(pane, 'sidebar'),
-    ['set-option', '-p', '-t', pane, 'remain-on-exit', 'off'],
-    ['set-option', '-p', '-t', pane, 'synchronize-panes', 'off'],
-    setTitle(pane, SIDEBAR_TITLE),
-  ];
+  return [...tagPane(pane, 'sidebar'), ...keepApart(pane), setTitle(pane, SIDEBAR_TITLE)];
 }
 
 export function setTitle(pane: string, title: string): TmuxCommand {
@@ -39,7 +34,7 @@ export function forgetSidebar(window: Window): TmuxCommand {
   return ['set-option', '-wu', '-t', window.id, '@bough-before-sidebar'];
 }
 
-export function setSidebarMode(window: Window, mode: SidebarMode): TmuxCommand {
+export function setSidebarMode(window: Pick<Window, 'id'>, mode: SidebarMode): TmuxCommand {
   return ['set-option', '-w', '-t', window.id, '@bough-sidebar-mode', mode];
 }
 
