@@ -86,7 +86,7 @@ export function showInViewer(viewer: Viewer, window: string = viewer.blankWindow
 }
 
 export function setHeading(viewer: Viewer, title: string, width: number, hasFocus: boolean): TmuxCommand[] {
-  const [style, line] = hasFocus ? ['#[bold]', '━'] : ['#[fg=default,dim]', '─'];
+  const [style, line] = hasFocus ? ['#[bold]', '━'] : ['#[fg=terminal,dim]', '─'];
   const label = ` ${truncate(title, width - 4)} `;
   const heading = `${style}${line}${literal(label)}${line.repeat(Math.max(0, width - 1 - widthOf(label)))}`;
   return heading === viewer.heading ? [] : [['set-option', '-t', viewer.session, '@bough-heading', heading]];

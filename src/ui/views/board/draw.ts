@@ -1,5 +1,5 @@
 import { changesLine, conflictsLine, markSpan } from '../../../core/marks.ts';
-import { STAGES, type TaskSummary } from '../../../core/model.ts';
+import { isLive, STAGES, type TaskSummary } from '../../../core/model.ts';
 import {
   BOLD,
   COLORS,
@@ -75,7 +75,7 @@ function drawCard(cards: Cards, task: TaskSummary, width: number, showsProject: 
   const hasAge = task.stage !== 'backlog' && lineWidth(facts) + 4 <= width - INDENT;
   const body = [...rest, spread(facts, hasAge ? [ageSpan(task)] : [], width - INDENT), ...detail];
   const bar = cursorBar(isSelected);
-  const mark = task.stage === 'done' && task.archived ? span('✓', DIM) : markSpan(task);
+  const mark = task.stage === 'done' && !isLive(task.activity) ? span('✓', DIM) : markSpan(task);
   return [
     [bar, mark, span(isMarked ? '*' : ' ', BOLD), ...titled(first)],
     ...body.map((line) => [bar, span('  '), ...line]),
