@@ -67,7 +67,8 @@ export async function discard(app: App, subject: Subject, chosen: Chosen, call: 
   if (side) await write(blobs.reader, [{ path: target, mode: side.mode, blob: side.blob ?? '' }]);
   if (!task) return;
   // The latest snapshot is what a deleted worktree is rebuilt from.
-  await takeSnapshot(app, task, { kind: 'edits', note: `Discarded ${what}`, git });
+  const snapshot = await takeSnapshot(app, task, { kind: 'edits', note: `Discarded ${what}`, git });
+  app.filesChanged.emit({ task, snapshot });
   app.changeCounter.soon(task);
 }
 
