@@ -98,7 +98,7 @@ test('in an unattended epic a failure holds back only what follows it, and a nes
   await Puppet.install(world);
   await configure(
     world,
-    `verify: test ! -e bad\nlanding: { fixes: 1 }\nnotifications: { desktop: false, command: 'echo "$BOUGH_TITLE: $BOUGH_MESSAGE" >>~/told' }`,
+    `notifications: { desktop: false, command: 'echo "$BOUGH_TITLE: $BOUGH_MESSAGE" >>~/told' }`,
   );
   const epic = await record(world, 'Epic', '--backlog', '--unattended');
   const add = (title: string, parent: Puppet, ...args: string[]) =>
@@ -112,12 +112,11 @@ test('in an unattended epic a failure holds back only what follows it, and a nes
   const [failing, nested] = await Promise.all([started(world, bad), started(world, leaf)]);
   expect(nested.prompt).toMatch(/^Leaf.*the epic "Inner".*Nobody is watching/s);
   expect((await nested.bough('edit', '--unattended')).stderr).toContain('Only the user');
-  await sh(world, failing.puppet.worktree, 'echo x >bad');
+  await sh(world, failing.puppet.worktree, 'echo x >id_rsa');
   await failing.bough('wrap-up');
-  // It is not there to be handed the failure.
-  await world.program('claude', 'exit 0');
   await world.bough(['daemon', 'stop']);
   await failing.puppet.hook('Stop', { background_tasks: [] });
+  await world.bough(['daemon', 'start']);
   await nested.finish('echo leaf >leaf.txt');
   await bad.reaches({ landing: { state: 'failed' } });
   await expect
