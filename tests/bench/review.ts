@@ -20,10 +20,16 @@ export const review: Area = async (rig, { rounds = 20, files }) => {
   const task = await rig.idleTask('Review');
   await settleWorktree(rig, task.worktree);
   await awaitSpare(rig);
-  for (let index = 0; index < CHANGED_FILES; index++) {
-    const at = Math.floor((index * files) / CHANGED_FILES);
-    await world.write(join(task.worktree, sourceFile(at)), sourceText(String(at)).replace('compute', 'edited'));
-  }
+  let edits = 0;
+  // Afresh for each timing, so that nothing is remembered from the last.
+  const edit = async (): Promise<void> => {
+    for (let index = 0; index < CHANGED_FILES; index++) {
+      const at = Math.floor((index * files) / CHANGED_FILES);
+      const text = sourceText(String(at)).replace('compute(options', `edited(options, ${edits++}`);
+      await world.write(join(task.worktree, sourceFile(at)), text);
+    }
+    await rig.settle();
+  };
 
   const terminal = await rig.attach(task);
   const open = async (): Promise<number> => {
@@ -34,7 +40,7 @@ export const review: Area = async (rig, { rounds = 20, files }) => {
   };
   const git = (): Promise<number> => shell.time(`git -C ${task.worktree} diff main`);
   const command = (): Promise<number> => shell.time(`bough diff ${task.id}`);
-  const times = await race({ open, git, command, node: () => shell.nodeStart() }, rounds, () => rig.settle());
+  const times = await race({ open, git, command, node: () => shell.nodeStart() }, rounds, edit);
   const row = beside('`git diff` + 1.5 N', [median(times.git) + 1.5 * median(times.node)]);
 
   await world.write(join(task.worktree, 'src/long.ts'), longFile('after'));

@@ -52,9 +52,9 @@ export async function untrackedFiles({ git, blobs }: Subject): Promise<Change[]>
 }
 
 /** The working files against a commit, whether or not git tracks them. */
-export async function workingChanges(subject: Subject, commit: Promise<string>): Promise<Change[]> {
+export async function workingChanges(subject: Subject, commit: string): Promise<Change[]> {
   const [tracked, untracked] = await Promise.all([
-    commit.then((id) => listChanges(subject.git, 'diff-index', [id])),
+    listChanges(subject.git, 'diff-index', [commit]),
     untrackedFiles(subject),
   ]);
   const changes = new Map(tracked.map((change) => [change.path, change]));

@@ -101,7 +101,7 @@ export const reviewOperations = {
       const changes: Change[] = other
         ? await changesAgainst(app, subject, other)
         : scope.scope === 'uncommitted'
-          ? sortedByPath(await workingChanges(subject, headOf(subject)))
+          ? sortedByPath(await workingChanges(subject, await headOf(subject)))
           : (await listScope(app, subject, scope)).files.filter(({ section }) => section !== 'viewed');
       const files = changes.map(summariseChange);
       if (input.stat) return { files, patch: null };

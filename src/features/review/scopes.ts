@@ -6,6 +6,7 @@ import { listChanges } from '../../drivers/git/diff.ts';
 import { defaultBranch, listBranches, resolveCommit } from '../../drivers/git/repository.ts';
 import type { App } from '../app.ts';
 import { fields } from '../fields.ts';
+import type { Task } from '../tasks/task.ts';
 import { forkPoint } from '../workspace/base.ts';
 import { describe, sortedByPath, untrackedFiles, workingChanges } from './changes.ts';
 import { placeInput, type Subject } from './subject.ts';
@@ -45,6 +46,20 @@ export async function baseOf({ task, git }: Subject): Promise<string | null> {
 export async function forkOf(subject: Subject, base: string | null): Promise<string> {
   const fork = await forkPoint(subject.git, { base, branch: subject.task?.branch ?? null });
   return fork === 'HEAD' ? headOf(subject) : fork;
+}
+
+/** Where each task's work left its base when last asked. */
+const lastForks = new WeakMap<Task, string>();
+
+/** That point seldom moves, so the files are compared with it while it is being checked. */
+async function changesSinceFork(subject: Subject, base: string | null): Promise<Change[]> {
+  const { task } = subject;
+  const guess = task && (lastForks.get(task) ?? task.startCommit);
+  const early = guess ? workingChanges(subject, guess) : undefined;
+  early?.catch(() => {});
+  const fork = await forkOf(subject, base);
+  if (task) lastForks.set(task, fork);
+  return (fork === guess && early) || workingChanges(subject, fork);
 }
 
 export interface Listing<T extends Change> {
@@ -88,7 +103,7 @@ export async function listScope(
     return { title, files: sortedByPath(described(files)) };
   }
   const base = await baseOf(subject);
-  const all = described(await workingChanges(subject, forkOf(subject, base)));
+  const all = described(await changesSinceFork(subject, base));
   const files = sortedByPath(await withMarks(app, subject, all, scope === 'unseen'));
   return {
     title: scope === 'all' ? `All since ${excerpt(base ?? 'HEAD', 40)}` : 'Since I last looked',

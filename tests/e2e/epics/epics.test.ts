@@ -96,10 +96,7 @@ test('subtasks go in order, each from a base that holds the last, and asking twi
 test('in an unattended epic a failure holds back only what follows it, and a nested epic lands by itself', async () => {
   const world = await createWorld();
   await Puppet.install(world);
-  await configure(
-    world,
-    `notifications: { desktop: false, command: 'echo "$BOUGH_TITLE: $BOUGH_MESSAGE" >>~/told' }`,
-  );
+  await configure(world, `notifications: { desktop: false, command: 'echo "$BOUGH_TITLE: $BOUGH_MESSAGE" >>~/told' }`);
   const epic = await record(world, 'Epic', '--backlog', '--unattended');
   const add = (title: string, parent: Puppet, ...args: string[]) =>
     record(world, title, '--parent', parent.id, '--backlog', ...args);
