@@ -1,5 +1,5 @@
-import { landingRequests } from '../epics/wrap-up.ts';
 import type { App } from '../app.ts';
+import { landingRequests } from '../epics/wrap-up.ts';
 import { heldMessages } from '../messages/held.ts';
 import { otherDialogs } from './dialogs.ts';
 import type { Pending, Source } from './entries.ts';
