@@ -40,6 +40,8 @@ export class Memory {
     for (const id of place.marks) cards.marks.add(id);
     const wanted = text ? [place.selected] : cards.pathTo(cards.get(current)).map(({ id }) => id);
     wanted.some((id) => cards.select(id));
+    // Nothing is written until the person has moved, so that no write holds up the first paint.
+    if (!handed) this.saved = this.place();
     return !!handed;
   }
 
