@@ -44,6 +44,7 @@ export async function bundle(root: string, directory: string): Promise<void> {
     make('daemon/commands.ts', 'daemon-commands.cjs'),
     make('cli/demo/agent.ts', 'demo-agent.cjs'),
     make('cli/run-steps.ts', 'run-steps.cjs'),
+    make('features/history/indexer/main.ts', 'indexer.cjs'),
   ]);
   // The tables become plain data here, so that the CLI loads neither zod nor a handler.
   const load = createRequire(join(directory, 'bough.cjs'));

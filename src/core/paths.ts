@@ -9,6 +9,7 @@ export interface Paths {
   worktrees: string;
   trash: string;
   database: string;
+  historyIndex: string;
   log: string;
   /** The daemon's pid file, lock, control FIFO and view relays. */
   run: string;
@@ -39,6 +40,7 @@ export function pathsFor(env: Environment): Paths {
     worktrees: join(data, 'worktrees'),
     trash: join(data, 'trash'),
     database: join(state, 'bough.db'),
+    historyIndex: join(state, 'history.db'),
     log: join(state, 'bough.log'),
     run: join(state, 'run'),
     socket: socketPath(join(state, 'run', 'daemon.sock')),

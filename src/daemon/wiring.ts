@@ -16,6 +16,7 @@ import type { App } from '../features/app.ts';
 import { followAutomations } from '../features/automations/follow.ts';
 import { followNames } from '../features/completions/names.ts';
 import { followEpics } from '../features/epics/follow.ts';
+import { IndexProcess } from '../features/history/index-process.ts';
 import { followRequests } from '../features/inbox/held.ts';
 import { followLandingFailures } from '../features/landing/notify.ts';
 import { followLandings } from '../features/landing/queue.ts';
@@ -76,6 +77,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     sessionFiles: new SessionFiles(new Values(db, 'claude directory'), env, log),
     sessions: new Sessions(() => app),
     changeCounter: new ChangeCounter(tasks, (task) => gitOf(app, task)),
+    index: new IndexProcess(paths.historyIndex, log),
     radars: new Map(),
     filesChanged: new Signal(),
     taskQueue: new KeyedQueue(),
@@ -130,6 +132,7 @@ export function startFollowing(app: App): void {
   followLandings(app);
   followLandingFailures(app);
   followAutomations(app);
+  app.index.progressed.on(() => app.changed.emit());
   app.sessionFiles.changed.on(() => app.sessions.reconcileSoon());
   app.sessionFiles.watch(configDirectory(app.env), app.env.PATH);
 

@@ -9,6 +9,7 @@ import type { SessionFiles } from './activity/session-files.ts';
 import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Automation, AutomationRun } from './automations/automation.ts';
+import type { IndexProcess } from './history/index-process.ts';
 import type { HeldRequest } from './inbox/held.ts';
 import type { Landing } from './landing/landing.ts';
 import type { WorkbenchRecord } from './landing/workbench.ts';
@@ -71,6 +72,8 @@ export interface App {
   sessionFiles: SessionFiles;
   sessions: Sessions;
   changeCounter: ChangeCounter;
+  /** Of Claude's transcripts. */
+  index: IndexProcess;
   /** By project id. */
   radars: Map<number, ProjectRadar>;
   /** A task's files may have changed: as a turn began or ended, with its snapshot, or by bough's own hand. */

@@ -127,6 +127,13 @@ export const userSchema = projectSchema.extend({
         .describe('How many unarchived tasks agents may have made under one of yours'),
     })
     .prefault({}),
+  history: z
+    .strictObject({
+      directories: listOf(word.pipe(z.string().regex(/^(~\/|\/)/, 'expected a path that starts with / or ~/')))
+        .default([])
+        .describe('More Claude config directories to read sessions and usage from'),
+    })
+    .prefault({}),
   sidebar: z
     .strictObject({
       width: z.int().min(20).max(80).default(32).describe('Columns'),

@@ -43,6 +43,10 @@ export class SessionFiles {
     return [...this.sources.values()].flatMap((source) => [...source.sessions.values()]);
   }
 
+  directories(): string[] {
+    return [...this.sources.keys()];
+  }
+
   watch(directory: string, path: string | undefined): void {
     const known = this.sources.get(directory);
     if (path && path !== known?.path) this.known.set(directory, path);
