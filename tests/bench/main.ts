@@ -15,6 +15,7 @@ import { mcp } from './mcp.ts';
 import { picker } from './picker.ts';
 import { radar } from './radar.ts';
 import { remove } from './remove.ts';
+import { review } from './review.ts';
 import { setup } from './setup.ts';
 import { snapshot } from './snapshot.ts';
 
@@ -30,6 +31,7 @@ const AREAS: Record<string, Area> = {
   setup,
   remove,
   snapshot,
+  review,
   radar,
   graph,
   files,
