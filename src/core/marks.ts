@@ -34,12 +34,15 @@ type Marked = Pick<AgentSummary, 'activity' | 'unseen'> & {
   missing?: boolean;
   problem?: string | null;
   queued?: boolean;
+  epic?: { total: number } | null;
   landing?: { state: string } | null;
 };
 
-export function markOf({ activity, unseen, stage, exitCode, missing, problem, queued, landing }: Marked): Mark {
+export function markOf({ activity, unseen, stage, exitCode, missing, problem, queued, landing, epic }: Marked): Mark {
   if (problem || missing || landing?.state === 'failed') return MARKS.error;
   if (stage === 'backlog') return queued ? MARKS.queued : MARKS.backlog;
+  // An epic goes on without an agent of its own.
+  if (epic?.total && activity === 'stopped' && !unseen) return MARKS.idle;
   if (!unseen || activity === 'error') return MARKS[activity];
   return activity === 'stopped' && exitCode ? MARKS.error : MARKS.finished;
 }

@@ -16,6 +16,8 @@ Then split the work into subtasks that each fit one sitting and leave the projec
   epic: 'This is one subtask of the epic "{epic}". Do only this part; other agents have the rest.',
   unattended:
     "Nobody is watching, so decide for yourself and ask no questions. When the work is finished and tested, call bough's wrap_up tool (or run `bough wrap-up`) and end your turn: that lands it, and lets the next subtasks start. If you cannot finish, say why and do not call it.",
+  untitled:
+    "This task has no proper title yet. Once you know what it is about, give it one of a few words with bough's update_task tool.",
   withPlan: 'The plan:\n\n{plan}',
   pr: "Commit what is pending, push this branch, and open a draft pull request against {base}, with a title and description written from the real diff. Then call bough's wrap_up tool with action pr and the URL as the summary.",
 };
@@ -30,6 +32,7 @@ export const TEMPLATE_USES: Record<TemplateName, string> = {
   subtasks: 'Follows either for an epic: how to make its subtasks',
   epic: 'Added for a subtask',
   unattended: 'Added for a subtask of an unattended epic',
+  untitled: 'Told to the agent of a task that was started with no title or prompt',
   withPlan: 'Added where the task or its epic has a plan',
   pr: 'Sent when you wrap a task up as a pull request',
 };

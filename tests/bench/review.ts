@@ -13,7 +13,7 @@ export const review: Area = async (rig, { rounds = 20, files }) => {
   const longFile = (word: string): string =>
     Array.from(
       { length: LONG_DIFF_LINES / 2 },
-      (_, index) => `export const item${index} = ${word}(options, "text ${index}", [${index}, true]); // why\n`,
+      (_, index) => `const item${index} = ${word}("text", [1]); // why\n`,
     ).join('');
   await world.write('src/long.ts', longFile('before'));
   await growRepo(rig, files);
@@ -48,10 +48,18 @@ export const review: Area = async (rig, { rounds = 20, files }) => {
   const openLong = await terminal.timeUntil(/item0 = before/, () => terminal.type('\x02v'));
   terminal.type('|');
   await terminal.sees(/item0 = after/);
+  const lastShown = async (): Promise<number> => {
+    await rig.settle();
+    return Number([...terminal.screen().matchAll(/item(\d+) = after/g)].at(-1)?.[1]);
+  };
+  const first = await lastShown();
+  terminal.type('\x06');
+  const step = (await lastShown()) - first;
   const frames: number[] = [];
-  for (let page = 0; page < PAGES; page++) {
-    const last = Math.max(...[...terminal.screen().matchAll(/item(\d+) = after/g)].map(([, index]) => Number(index)));
-    frames.push(await terminal.timeUntil(new RegExp(`item${last + 10} = after`), () => terminal.type('\x06')));
+  for (let page = 2; page < PAGES; page++) {
+    frames.push(
+      await terminal.timeUntil(new RegExp(`item${first + page * step} = after`), () => terminal.type('\x06')),
+    );
   }
   const paging = `Page Down to repainted screen, ${LONG_DIFF_LINES}-line diff, side by side`;
   return [

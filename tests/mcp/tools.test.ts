@@ -19,7 +19,7 @@ test('no wait outlasts a client', () => {
 test('of the tools that change something, only these never ask', () => {
   const commands = describeTable(OPERATIONS, 'daemon').filter(({ readOnly }) => !readOnly);
   const allowed = allowRules(commands).map((rule) => rule.split('__').at(-1));
-  expect(allowed.sort()).toEqual(['dispatch_next', 'update_task', 'wrap_up']);
+  expect(allowed.sort()).toEqual(['update_task', 'wrap_up']);
 });
 
 test('a result too long for a model says that it was cut', () => {

@@ -58,6 +58,8 @@ export interface LaunchRequest {
   /** The conversation to continue. */
   resume: string | null;
   /** Another conversation to start from a copy of, and the directory that it was held in. */
+  /** For the agent to know from the start, apart from any prompt. */
+  note?: string;
   fork: { sessionId: string; from: string } | null;
   /** `default`, `none`, or the line that credits the agent in commits. */
   attribution: string;

@@ -61,7 +61,6 @@ export const epicOperations = {
     positionals: ['task'],
     callers: 'anyone',
     tool: 'dispatch_next',
-    isHarmless: true,
     async run(app, input, call) {
       const task = resolveTask(app, input.task, call.caller);
       const epic = epicAround(app, task);

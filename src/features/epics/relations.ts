@@ -37,7 +37,9 @@ type Relations = Partial<Pick<Task, 'tag' | 'plan' | 'parent' | 'after' | 'unatt
 function planAt(app: App, name: string, caller: Caller): string {
   const file = resolvedPath(resolve(caller.cwd, expandHome(name, caller.env.HOME)));
   // Its text goes to another agent, without the permission that reading it would take.
-  if (callingAgent(caller) !== null && !isInside(file, directoryOf(app, resolveTask(app, undefined, caller)))) {
+  const agent = callingAgent(caller);
+  const own = app.tasks.get(agent ?? 0);
+  if (agent !== null && !(own && isInside(file, directoryOf(app, own)))) {
     throw new BoughError('An agent may give as a plan only a file in its own worktree.');
   }
   readPlan(file);

@@ -16,7 +16,7 @@ import { isChildless } from '../../drivers/process-table.ts';
 import { bypassesPermissions } from '../access/bypass.ts';
 import { watchStartup } from '../activity/liveness.ts';
 import type { App } from '../app.ts';
-import { firstPrompt } from '../epics/prompts.ts';
+import { fillTemplate, firstPrompt } from '../epics/prompts.ts';
 import { withOriginNote } from '../messages/wording.ts';
 import { configOf, projectOf } from '../projects/project.ts';
 import { readyConversation } from '../rest/conversation.ts';
@@ -26,6 +26,7 @@ import { pendingSetup } from '../setup/steps.ts';
 import { placeWindow } from '../windows/placement.ts';
 import type { Server } from '../windows/servers.ts';
 import { promptFile, taskVariables } from './environment.ts';
+import { UNTITLED } from './naming.ts';
 import { directoryOf, isLost, labelOf, type Task } from './task.ts';
 
 const SHELL_BUSY_MS = 500;
@@ -60,6 +61,7 @@ export async function launchAgent(app: App, task: Task, caller: Caller): Promise
       promptFile: hasPrompt ? promptFile(app, task) : null,
       resume,
       fork: forkOf && task.origin ? { sessionId: forkOf, from: task.origin.directory } : null,
+      note: task.title === UNTITLED ? fillTemplate(app, task, 'untitled') : undefined,
       attribution: config.attribution ?? 'default',
       model: task.model,
       permissionMode,

@@ -73,7 +73,7 @@ function launchSettings(request: LaunchRequest, givenSettings: string | undefine
   // Without disableAgentView, a stray left arrow moves the agent out of its pane.
   const ours = { disableAgentView: true, ...attributionSettings(request.attribution) };
   const hooks = { ...given.hooks };
-  const added = { SessionStart: forkHooks(request), PreToolUse: allowHooks(allCommands(), request.paths.hooks) };
+  const added = { SessionStart: noteHooks(request), PreToolUse: allowHooks(allCommands(), request.paths.hooks) };
   for (const [event, more] of Object.entries(added)) if (more.length) hooks[event] = [...(hooks[event] ?? []), ...more];
   const permissions = {
     ...given.permissions,
@@ -89,11 +89,15 @@ function attributionSettings(attribution: string): Settings {
   return attribution === 'default' ? {} : { attribution: { commit: credit, pr: credit } };
 }
 
-/** A copied conversation is full of the other worktree's paths, so a hook tells the agent that it has moved. */
-function forkHooks({ fork, cwd }: LaunchRequest): object[] {
-  if (!fork) return [];
-  const note = `This conversation was forked. You now work in ${cwd}, a copy of ${fork.from}. Change nothing in the latter.`;
-  return [{ hooks: [{ type: 'command', command: shellWords('printf', '%s', note) }] }];
+/** What a hook prints at the start of a session reaches the model, with no turn spent on it. */
+function noteHooks({ fork, cwd, note }: LaunchRequest): object[] {
+  // A copied conversation is full of the other worktree's paths.
+  const moved =
+    fork &&
+    `This conversation was forked. You now work in ${cwd}, a copy of ${fork.from}. Change nothing in the latter.`;
+  return [moved, note].flatMap((text) =>
+    text ? { hooks: [{ type: 'command', command: shellWords('printf', '%s', text) }] } : [],
+  );
 }
 
 function readGivenSettings(value: string, cwd: string): Settings {
