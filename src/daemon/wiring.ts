@@ -71,6 +71,7 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     fetches: new Values(db, 'fetch'),
     shredding: new Values(db, 'shredding'),
     usageLimit: new Values(db, 'usage limit'),
+    rateLimits: new Values(db, 'rate limit'),
     openPorts: new Set(),
     heldRequests: new Set(),
     tracker: new Tracker(tasks, (task) => servers.isWatched(servers.agentPane(task))),

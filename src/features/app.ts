@@ -3,6 +3,7 @@ import type { Environment } from '../core/caller.ts';
 import type { Log } from '../core/log.ts';
 import { operationsFor } from '../core/operation.ts';
 import type { Paths } from '../core/paths.ts';
+import type { RateLimit } from '../core/usage.ts';
 import type { Table } from '../drivers/db/table.ts';
 import type { Values } from '../drivers/db/values.ts';
 import type { SessionFiles } from './activity/session-files.ts';
@@ -63,6 +64,8 @@ export interface App {
   shredding: Values<true>;
   /** Under `until`: when the agents' usage limit is expected to lift. */
   usageLimit: Values<number>;
+  /** What the agents' status lines last said, by window. */
+  rateLimits: Values<RateLimit>;
   /** Services' ports that answered when last tried. */
   openPorts: Set<number>;
   /** Requests whose hooks wait for an answer from the inbox. */

@@ -23,6 +23,7 @@ import { viewOperations } from './tasks/view-operations.ts';
 import { terminalOperations } from './terminals/operations.ts';
 import { trashOperations } from './trash/operations.ts';
 import { undoOperations } from './undo/operations.ts';
+import { usageOperations } from './usage/operations.ts';
 import { windowOperations } from './windows/operations.ts';
 import { workspaceOperations } from './workspace/operations.ts';
 
@@ -40,6 +41,7 @@ export const OPERATIONS = {
   ...radarOperations,
   ...landingOperations,
   ...automationOperations,
+  ...usageOperations,
   ...trashOperations,
   ...undoOperations,
   ...workspaceOperations,

@@ -9,6 +9,7 @@ import { holdRequest } from '../inbox/held.ts';
 import { noteLimit } from '../scheduling/holds.ts';
 import { noteSetup } from '../setup/companions.ts';
 import { setupReport } from '../setup/steps.ts';
+import { noteRateLimits } from '../usage/report.ts';
 import { isLate } from './tracker.ts';
 
 /** One file from the spool: a line `<kind> <task> <run> <value>`, then a payload. */
@@ -59,7 +60,8 @@ function record(app: App, { header, payload, at }: SpoolEntry): void {
       app.tracker.apply(task, { type: 'exit', code: number }, at);
       return;
     case 'status-line': {
-      const { sessionId, contextUsed, limitedUntil } = parseStatusLine(JSON.parse(payload));
+      const { sessionId, contextUsed, limitedUntil, limits } = parseStatusLine(JSON.parse(payload));
+      noteRateLimits(app, limits);
       if (limitedUntil) noteLimit(app, limitedUntil);
       if (sessionId === task.status.sessionId) app.tasks.update(task, { contextUsed });
       return;

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { PERMISSION_MODES } from '../../../core/model.ts';
 import { isInside } from '../../../core/paths.ts';
 import { excerpt } from '../../../core/text.ts';
+import type { RateLimit } from '../../../core/usage.ts';
 import type { AgentEvent } from '../agent.ts';
 
 const LABEL_LENGTH = 200;
@@ -147,9 +148,15 @@ export function parseStatusLine(payload: unknown): {
   sessionId: string;
   contextUsed: number | null;
   limitedUntil: number;
+  limits: RateLimit[];
 } {
   const line = statusLineSchema.parse(payload);
-  const spent = Object.values(line.rate_limits).filter((window) => window.used_percentage >= 100);
-  const limitedUntil = Math.max(0, ...spent.map((window) => window.resets_at * 1000));
-  return { sessionId: line.session_id, contextUsed: line.context_window?.used_percentage ?? null, limitedUntil };
+  const limits = Object.entries(line.rate_limits).map(([window, limit]) => ({
+    window,
+    usedPercent: limit.used_percentage,
+    resetsAt: limit.resets_at * 1000,
+  }));
+  const limitedUntil = Math.max(0, ...limits.map(({ usedPercent, resetsAt }) => (usedPercent >= 100 ? resetsAt : 0)));
+  const contextUsed = line.context_window?.used_percentage ?? null;
+  return { sessionId: line.session_id, contextUsed, limitedUntil, limits };
 }

@@ -1,23 +1,37 @@
 // The process that owns the index. The daemon starts it with the first question, and lets it go when it is idle.
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { statSync } from 'node:fs';
+import { constants, getPriority, setPriority } from 'node:os';
+import { parentPort } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.ts';
 import { Catalog } from './catalog.ts';
+import { Indexer } from './indexer.ts';
 import type { FromIndexer, ToIndexer } from './protocol.ts';
-import { search } from './search.ts';
-import { sessionsOf } from './sessions.ts';
 import { openStore } from './store.ts';
-import { indexSomeText } from './text.ts';
+import { serveUsageJobs } from './usage-reader.ts';
 
-const send = (message: FromIndexer): void => void process.send?.(message);
-const catalog = new Catalog(openStore(process.argv[2] ?? ''));
+function serve(program: string, file: string): void {
+  let hasFailed = false;
+  const send = (message: FromIndexer): void => void (hasFailed || process.send?.(message));
+  process.on('uncaughtException', (error) => {
+    hasFailed = true;
+    process.send?.({ failure: messageOf(error) }, () => process.exit(1));
+  });
+  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
-process.on('disconnect', () => process.exit(0));
-process.on('uncaughtException', (error) => process.send?.({ failure: messageOf(error) }, () => process.exit(1)));
-process.on('message', async (question: ToIndexer) => {
-  if ('cancel' in question) return;
-  catalog.refresh(question.sources, () => {});
-  if (question.topic === 'sessions') return send({ id: question.id, answer: sessionsOf(catalog.all()) });
-  const unread = () => catalog.all().filter((entry) => entry.text.size < entry.size);
-  for (; unread().length; await nextTurn()) indexSomeText(catalog, unread());
-  send({ id: question.id, answer: search(catalog, question.input) });
-});
+  const db = openStore(file);
+  const inode = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
+  const opened = inode();
+  const indexer = new Indexer(new Catalog(db), program, send);
+  process.on('message', (message: ToIndexer) => {
+    if (inode() !== opened) throw new Error('its file was deleted');
+    if ('cancel' in message) indexer.cancel(message.cancel);
+    else indexer.ask(message);
+  });
+  process.on('disconnect', () => {
+    db.close();
+    process.exit(0);
+  });
+}
+
+if (parentPort) serveUsageJobs(parentPort);
+else serve(process.argv[1] ?? '', process.argv[2] ?? '');

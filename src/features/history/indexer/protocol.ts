@@ -1,4 +1,5 @@
 import type { IndexedSession, IndexProgress, SearchHit } from '../../../core/history.ts';
+import type { SpendRow } from './usage.ts';
 
 export interface Sources {
   /** Claude's config directories. */
@@ -16,9 +17,19 @@ export interface SearchQuery {
   isPartial: boolean;
 }
 
+export interface SessionSpend extends Pick<IndexedSession, 'id' | 'cwd' | 'repo' | 'worktree' | 'startedAt'> {
+  rows: SpendRow[];
+}
+
+export interface Spending {
+  today: string;
+  sessions: SessionSpend[];
+}
+
 /** What the daemon can ask of the indexer. */
 export interface Questions {
   sessions: { input: null; answer: IndexedSession[] };
+  usage: { input: { timeZone: string | undefined }; answer: Spending };
   search: { input: SearchQuery; answer: SearchHit[] };
 }
 

@@ -10,7 +10,7 @@ export function folded(text: string): string {
   return text.replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ').replaceAll('\0', ' ');
 }
 
-/** Indexes the text of these files, in order, for a moment. */
+/** Indexes the text of these files, the latest first, for a moment. */
 export function indexSomeText(catalog: Catalog, entries: Entry[]): void {
   const { db } = catalog;
   const addLine = db.prepare('INSERT INTO lines (file, offset, at) VALUES (?, ?, ?)');
@@ -32,7 +32,7 @@ export function indexSomeText(catalog: Catalog, entries: Entry[]): void {
   };
 
   db.transaction(() => {
-    for (const entry of entries) {
+    for (const entry of entries.toSorted((a, b) => Number(b.modified) - Number(a.modified))) {
       try {
         const isDone = reachesEnd(entry);
         catalog.save(entry);
