@@ -107,6 +107,10 @@ const PATCHES: Record<string, Patch[]> = {
   ],
   // It has no dim attribute, the one muted colour that suits every theme; the blink bit carries it instead.
   'blessed/lib/widgets/screen.js': [[/out \+= '5;'/g, "out += '2;'"]],
+  // All of lodash, for one maximum.
+  'blessed-contrib/lib/widget/charts/line.js': [[/require\('lodash'\)/, '{ max: (values) => Math.max(...values) }']],
+  // Node would print a deprecation warning over the view.
+  'drawille-blessed-contrib/index.js': [[/new Buffer\(/, 'Buffer.alloc(']],
 };
 
 function sourcePatches(): Plugin {
@@ -121,7 +125,7 @@ function sourcePatches(): Plugin {
   return {
     name: 'source-patches',
     setup(bundler) {
-      bundler.onLoad({ filter: /\/(blessed|commander)\/lib\/.*\.js$/ }, ({ path }) => ({
+      bundler.onLoad({ filter: /\/(blessed|commander|(drawille-)?blessed-contrib)\/.*\.js$/ }, ({ path }) => ({
         contents: patch(path, readFileSync(path, 'utf8')),
       }));
       // The bundle lives in a cache, far from the addons and scripts that the source finds beside itself.

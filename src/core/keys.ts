@@ -21,6 +21,7 @@ export const GLOBAL_KEYS: GlobalKey[] = [
   { action: 'review', label: 'Review', key: 'v', menuKey: 'v', popup: { width: '100%', height: '100%' } },
   { action: 'drawer', label: 'Shell drawer', key: '`', menuKey: '`', operation: 'drawer' },
   { action: 'auto', label: 'Automations', menuKey: 'S', popup: { width: '90%', height: '80%' } },
+  { action: 'usage', label: 'Usage', menuKey: 'U', popup: { width: '90%', height: '90%' } },
   { action: 'next-task', label: 'Next task', menuKey: 'n', operation: 'go next' },
   { action: 'previous-task', label: 'Previous task', menuKey: 'p', operation: 'go previous' },
   { action: 'last-task', label: 'Last task', menuKey: 'l', operation: 'go last' },

@@ -5,6 +5,7 @@ import { GRAPH_KEYS } from './graph-keys.ts';
 import { INBOX_KEYS } from './inbox-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
 import { REVIEW_KEYS, TAB_KEYS } from './review-keys.ts';
+import { USAGE_KEYS } from './usage-keys.ts';
 
 export interface ViewAction {
   label: string;
@@ -117,6 +118,7 @@ export const VIEW_KEYS = {
   project: { ...taskActions('sidebar'), ...PROJECT_KEYS, ...TAB_KEYS, ...COMMON },
   files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },
   graph: { ...GRAPH_KEYS, ...TAB_KEYS, ...COMMON },
+  usage: { ...USAGE_KEYS, ...COMMON },
   auto: { ...AUTO_KEYS, ...COMMON },
   'auto-form': { ...AUTO_FORM_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;

@@ -5,7 +5,7 @@ export interface FileLine {
   offset: number;
   /** Where the next line starts. */
   end: number;
-  /** Without the newline, and only good until the next line is taken. Null for a line that is too long to hold. */
+  /** Without the newline, and only good until the loop moves on or ends. Null for a line that is too long to hold. */
   bytes: Buffer | null;
 }
 
@@ -28,14 +28,19 @@ function isWhole(bytes: Buffer | null): boolean {
   return bytes?.at(-1) === '}'.charCodeAt(0) && parseLine({ bytes }) !== undefined;
 }
 
+/** Left by the last reader. A new one for each of a thousand files keeps the garbage collector busy. */
+let spare: Buffer | null = null;
+
 /** The lines from an offset on, in bounded memory. Reads block, so the daemon takes a few at a time. */
 export function* linesFrom(file: string, from: number = 0): Generator<FileLine, void> {
   const descriptor = openSync(file, 'r');
+  const usual = spare ?? Buffer.allocUnsafe(LARGEST_READ_BYTES * 2);
+  spare = null;
   try {
-    let buffer = Buffer.allocUnsafe(FIRST_READ_BYTES);
+    let buffer = usual;
     let [offset, position, held] = [from, from, 0];
-    for (;;) {
-      const count = readSync(descriptor, buffer, held, Math.min(buffer.length - held, LARGEST_READ_BYTES), position);
+    for (let size = FIRST_READ_BYTES; ; size = Math.min(size * 2, LARGEST_READ_BYTES)) {
+      const count = readSync(descriptor, buffer, held, size, position);
       if (!count) break;
       const base = position - held;
       const filled = buffer.subarray(0, held + count);
@@ -47,13 +52,13 @@ export function* linesFrom(file: string, from: number = 0): Generator<FileLine, 
         offset = end;
       }
       held = position - offset > MAX_LINE_BYTES ? 0 : position - offset;
-      if (buffer.length < LARGEST_READ_BYTES || held > buffer.length / 2)
-        buffer = Buffer.allocUnsafe(buffer.length * 2);
+      if (held + LARGEST_READ_BYTES > buffer.length) buffer = Buffer.allocUnsafe(buffer.length * 2);
       filled.copy(buffer, 0, filled.length - held);
     }
     const bytes = buffer.subarray(0, held);
     if (isWhole(bytes)) yield { offset, end: position, bytes };
   } finally {
+    spare = usual;
     closeSync(descriptor);
   }
 }

@@ -10,6 +10,7 @@ import { inboxView } from './views/inbox.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
 import { sidebarView } from './views/sidebar.ts';
+import { usageView } from './views/usage.ts';
 import { workbench } from './views/workbench.ts';
 
 const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
@@ -21,6 +22,7 @@ const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   auto: autoView,
   'auto-form': autoFormView,
   inbox: inboxView,
+  usage: usageView,
   review: (host, task) => workbench(host, 'review', { task }),
   files: (host, project) => workbench(host, 'files', { project }),
   graph: (host, project) => workbench(host, 'graph', { project }),

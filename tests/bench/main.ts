@@ -8,6 +8,7 @@ import { graph } from './graph.ts';
 import type { Settings } from './harness/measure.ts';
 import { describeMachine, TABLE_HEAD, tableRow } from './harness/report.ts';
 import { type Area, Rig } from './harness/rig.ts';
+import { history } from './history.ts';
 import { hook } from './hook.ts';
 import { idle } from './idle.ts';
 import { ls } from './ls.ts';
@@ -34,6 +35,7 @@ const AREAS: Record<string, Area> = {
   review,
   radar,
   graph,
+  history,
   files,
 };
 
@@ -61,11 +63,12 @@ async function measure(name: string, area: Area, settings: Settings): Promise<vo
 }
 
 const program = new Command('npm run bench --')
-  .description('Time bough beside its references. If BENCH_WT names the binary of agent-worktree, time that too.')
+  .description('Time bough beside its references. BENCH_WT and BENCH_CCUSAGE may name agent-worktree and ccusage.')
   .addArgument(new Argument('[areas...]', 'All of them if omitted').choices(Object.keys(AREAS)))
   .option('--rounds <count>', "Instead of each area's own number", count)
   .option('--files <count>', 'In the large repository', count, 20_000)
   .option('--idle-seconds <count>', 'How long idle tasks are watched', count, 30)
+  .option('--corpus-megabytes <count>', 'Of generated transcripts', count, 500)
   .parse();
 
 console.log(`${await describeMachine()}\n\n${TABLE_HEAD}`);

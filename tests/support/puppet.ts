@@ -49,7 +49,7 @@ export class Puppet extends TaskAgent {
   }
 
   /** Runs the hook script as Claude Code would, with any input. */
-  async report(input: string, kind: 'hook' | 'tool' = 'hook'): Promise<RunResult> {
+  async report(input: string, kind: 'hook' | 'tool' | 'status-line' = 'hook'): Promise<RunResult> {
     const env = { BOUGH_TASK: this.id, BOUGH_RUN: (await this.launch()).run };
     return this.world.run(join(await this.option(/^--plugin-dir$/), 'report'), [kind], { cwd: '/', input, env });
   }

@@ -63,6 +63,8 @@ export class IndexProcess {
     if (this.child) return this.child;
     const child = fork(join(currentBuild().directory, 'indexer.cjs'), [this.file], {
       execArgv: NODE_FLAGS,
+      // Reading the certificates would double the time that it takes to start.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     let failure: string | undefined;

@@ -14,6 +14,7 @@ export interface Settings {
   rounds?: number;
   files: number;
   idleSeconds: number;
+  corpusMegabytes: number;
 }
 
 /** Does one thing once, and returns the milliseconds that count. */

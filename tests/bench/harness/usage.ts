@@ -25,6 +25,11 @@ export function pssMegabytes(pid: number): number {
   return Number(/^Pss: +(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
 }
 
+/** The most that it has ever had resident. */
+export function peakMegabytes(pid: number): number {
+  return Number(/^VmHWM:\s+(\d+)/m.exec(read(`${pid}/status`))?.[1] ?? 0) / 1024;
+}
+
 /** The page faults of the children that it has waited for. No child can come and go without raising it. */
 export function childFaults(pid: number): number {
   return Number(read(`${pid}/stat`).split(') ').at(-1)?.split(' ')[8]);

@@ -1,6 +1,6 @@
 import type { IndexedSession } from '../../../core/history.ts';
 import { excerpt } from '../../../core/text.ts';
-import { linesBefore, linesFrom } from '../../lines.ts';
+import { type FileLine, linesBefore, linesFrom } from '../../lines.ts';
 import {
   blocksOf,
   type Fields,
@@ -94,12 +94,18 @@ interface Tail {
   titles: Titles;
 }
 
+/** Whether a line begins as a reply or a tool's result does, neither of which holds a prompt or a title. */
+function isAgentsWork({ bytes }: FileLine): boolean {
+  const start = bytes?.toString('latin1', 0, 320) ?? '';
+  return /"role":"assistant"|"content":\[\{"(tool_use_id"|type":"tool_result")/.test(start);
+}
+
 function readTail(file: string): Tail {
   const tail: Tail = { titles: {} };
   let end: number | undefined;
   for (const line of linesBefore(file)) {
     end ??= line.end;
-    if (mayBe(line, TAIL_TYPES)) {
+    if (mayBe(line, TAIL_TYPES) && !(tail.last && tail.ending && isAgentsWork(line))) {
       const record = recordOf(line);
       tail.titles = { ...titleIn(record), ...tail.titles };
       if (record.cwd && !record.isSidechain) tail.last ??= record;

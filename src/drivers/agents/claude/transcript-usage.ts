@@ -136,6 +136,13 @@ function costIn(record: Fields, after: number): CostState {
   return { since: amountOf(record.startTime), after, isPriced, models: Object.fromEntries(models) };
 }
 
+/** Claude may write the total that it resumed with just before the one that it leaves with. */
+function addCost(costs: CostState[], cost: CostState): void {
+  const last = costs.at(-1);
+  if (last?.after === cost.after && last.since === cost.since) costs.pop();
+  costs.push(cost);
+}
+
 /** Adds a stretch of a transcript to what is known of it. */
 export function readUsage({ path, from, to, usage }: UsageJob): UsageRead {
   const messages = new Map(messagesOf(usage).map((message) => [message.key, message]));
@@ -148,14 +155,14 @@ export function readUsage({ path, from, to, usage }: UsageJob): UsageRead {
     offset = line.end;
     if (!mayBe(line, WANTED_TYPES)) continue;
     const record = recordOf(line);
-    if (record.type === 'cost-state') costs.push(costIn(record, messages.size));
+    if (record.type === 'cost-state') addCost(costs, costIn(record, messages.size));
     else if (record.type !== 'assistant') Object.assign(titles, titleIn(record));
     const message = record.type === 'assistant' && messageIn(record, () => `${path}:${line.offset}`);
     if (!message) continue;
     // Each block of a reply has a line that repeats the counts, and an early one may have caught them still rising.
     const known = messages.get(message.key);
     if (!known || message.weight > known.weight) messages.set(message.key, message);
-    if (!known && record.session_id && record.session_id !== record.sessionId) inherited++;
+    if (!known && record.requestSessionId && record.requestSessionId !== record.sessionId) inherited++;
   }
   const { models, ...rest } = packed([...messages.values()]);
   return { usage: { ...rest, models: models.map(modelName), costs, inherited }, titles, offset };

@@ -17,31 +17,33 @@ type Stage = Exclude<IndexStage, 'sessions'>;
 /** Answers each question as soon as enough has been read, and reads on in between. */
 export class Indexer {
   private readonly catalog: Catalog;
-  private readonly program: string;
+  private readonly program: string | null;
   private readonly send: (message: FromIndexer) => void;
   private readonly spending: ReturnType<typeof spendingIn>;
   private readonly waiting = new Map<number, Question>();
   /** Someone who only asks for usage never pays for the text. */
   private wantsText = false;
-  private isWorking = false;
+  private working: Promise<void> | null = null;
   private reportedAt = 0;
   private hasReported = false;
 
-  /** `program` is what its threads run. */
-  constructor(catalog: Catalog, program: string, send: (message: FromIndexer) => void) {
+  /** `program` is what its threads run. Without one, it starts none. */
+  constructor(catalog: Catalog, program: string | null, send: (message: FromIndexer) => void) {
     this.catalog = catalog;
     this.program = program;
     this.send = send;
     this.spending = spendingIn(catalog);
   }
 
-  ask(question: Question): void {
-    if (!this.isWorking) this.reportedAt = performance.now();
+  /** Resolves when nothing is left to read. The answer is sent as early as it can be. */
+  ask(question: Question): Promise<void> {
+    if (!this.working) this.reportedAt = performance.now();
     this.catalog.refresh(question.sources, (fraction) => this.report('sessions', () => fraction));
     this.wantsText ||= question.topic !== 'usage';
     this.waiting.set(question.id, question);
     this.answer();
-    if (!this.isWorking) void this.work();
+    this.working ??= this.work();
+    return this.working;
   }
 
   cancel(id: number): void {
@@ -49,8 +51,8 @@ export class Indexer {
   }
 
   private async work(): Promise<void> {
-    this.isWorking = true;
-    for (; ; await nextTurn()) {
+    for (;;) {
+      await nextTurn();
       const stage = this.behind('usage').length || !this.wantsText ? 'usage' : 'text';
       const entries = this.behind(stage);
       if (!entries.length) break;
@@ -60,7 +62,7 @@ export class Indexer {
       report();
       this.answer();
     }
-    this.isWorking = false;
+    this.working = null;
     if (this.hasReported) this.send({ progress: null });
     this.hasReported = false;
   }

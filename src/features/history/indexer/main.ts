@@ -25,7 +25,7 @@ function serve(program: string, file: string): void {
   process.on('message', (message: ToIndexer) => {
     if (inode() !== opened) throw new Error('its file was deleted');
     if ('cancel' in message) indexer.cancel(message.cancel);
-    else indexer.ask(message);
+    else void indexer.ask(message);
   });
   process.on('disconnect', () => {
     db.close();

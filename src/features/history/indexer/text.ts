@@ -3,11 +3,13 @@ import { linesFrom } from '../../../drivers/lines.ts';
 import { type Catalog, type Entry, isUnreadable } from './catalog.ts';
 
 /** A question waits for at most one slice. */
-const SLICE_MS = 30;
+const SLICE_MS = 80;
 
 /** Lower case, with every character where it was. Of all letters only İ grows, and only Σ looks at its neighbours. */
 export function folded(text: string): string {
-  return text.replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ').replaceAll('\0', ' ');
+  const lower = text.replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ');
+  // SQLite would end the text at the first, and change the others.
+  return lower.replaceAll('\0', ' ').replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 }
 
 /** Indexes the text of these files, the latest first, for a moment. */

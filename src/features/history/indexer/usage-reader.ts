@@ -39,6 +39,19 @@ export function serveUsageJobs(port: MessagePort): void {
   port.on('message', (job: UsageJob) => port.postMessage(attempt(job)));
 }
 
+type Read = (job: UsageJob) => Promise<UsageRead | null>;
+
+function startThread(program: string): { worker: Worker; read: Read } {
+  const worker = new Worker(program);
+  const waiting: ((read: UsageRead | null) => void)[] = [];
+  worker.on('message', (read) => waiting.shift()?.(read));
+  const read: Read = (job) => {
+    worker.postMessage(job);
+    return new Promise((resolve) => waiting.push(resolve));
+  };
+  return { worker, read };
+}
+
 function save(catalog: Catalog, entry: Entry, size: number, read: UsageRead | null): void {
   if (!catalog.has(entry)) return;
   if (!read) return void catalog.forget(entry);
@@ -53,7 +66,7 @@ function save(catalog: Catalog, entry: Entry, size: number, read: UsageRead | nu
 export async function catchUpUsage(
   catalog: Catalog,
   entries: Entry[],
-  program: string,
+  program: string | null,
   onSaved: () => void,
 ): Promise<void> {
   const unread = (entry: Entry): number => entry.size - entry.usage.offset;
@@ -64,7 +77,7 @@ export async function catchUpUsage(
     for (const write of saves.splice(0)) write();
     onSaved();
   });
-  const drain = async (read: (job: UsageJob) => Promise<UsageRead | null>): Promise<void> => {
+  const drain = async (read: Read): Promise<void> => {
     for (let next = queue.pop(); next; next = queue.pop()) {
       const entry = next;
       if (!catalog.has(entry)) continue;
@@ -75,20 +88,10 @@ export async function catchUpUsage(
   };
 
   const bytes = entries.reduce((sum, entry) => sum + unread(entry), 0);
-  const count = Math.min(MAX_THREADS, availableParallelism(), entries.length, Math.floor(bytes / BYTES_PER_THREAD));
-  const threads = Array.from({ length: count }, () => {
-    const worker = new Worker(program);
-    const waiting: ((read: UsageRead | null) => void)[] = [];
-    worker.on('message', (read) => waiting.shift()?.(read));
-    const read = (job: UsageJob): Promise<UsageRead | null> =>
-      new Promise((resolve) => {
-        waiting.push(resolve);
-        worker.postMessage(job);
-      });
-    return { worker, read };
-  });
+  const length = Math.min(MAX_THREADS, availableParallelism(), entries.length, Math.floor(bytes / BYTES_PER_THREAD));
+  const threads = program ? Array.from({ length }, () => startThread(program)) : [];
   const readers = Array.from({ length: QUEUE_LENGTH }, () => threads.map(({ read }) => read)).flat();
-  await Promise.all(count ? readers.map(drain) : [drain(async (job) => attempt(job))]);
+  await Promise.all(threads.length ? readers.map(drain) : [drain(async (job) => attempt(job))]);
   for (const { worker } of threads) void worker.terminate();
   flush();
 }
