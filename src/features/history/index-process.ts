@@ -99,8 +99,9 @@ export class IndexProcess {
   }
 
   private report(progress: IndexProgress | null): void {
+    const isNews = progress !== this.progress;
     this.progress = progress;
-    this.progressed.emit();
+    if (isNews) this.progressed.emit();
     this.dismissWhenIdle();
   }
 
