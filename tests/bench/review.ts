@@ -52,6 +52,8 @@ export const review: Area = async (rig, { rounds = 20, files }) => {
     await rig.settle();
     return Number([...terminal.screen().matchAll(/item(\d+) = after/g)].at(-1)?.[1]);
   };
+  // The first page is a short one, since the cursor starts inside the margin.
+  terminal.type('\x06');
   const first = await lastShown();
   terminal.type('\x06');
   const step = (await lastShown()) - first;
