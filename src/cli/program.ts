@@ -15,6 +15,7 @@ const GROUPS: Record<string, string> = {
   trash: 'List, restore or empty removed tasks',
   landing: 'List the landing queue, cancel a landing or read its log',
   service: "List, start, stop or read a task's servers",
+  sessions: 'List, read, search and resume Claude Code sessions',
   terminal: 'Open, list or close named shells',
 };
 

@@ -19,6 +19,7 @@ export const GLOBAL_KEYS: GlobalKey[] = [
   { action: 'next', label: 'Next that needs me', key: 'g', menuKey: 'g', operation: 'next' },
   { action: 'inbox', label: 'Inbox', key: 'G', menuKey: 'G', popup: { width: '90%', height: '90%' } },
   { action: 'review', label: 'Review', key: 'v', menuKey: 'v', popup: { width: '100%', height: '100%' } },
+  { action: 'history', label: 'History', key: 'H', menuKey: 'H', popup: { width: '100%', height: '100%' } },
   { action: 'drawer', label: 'Shell drawer', key: '`', menuKey: '`', operation: 'drawer' },
   { action: 'auto', label: 'Automations', menuKey: 'S', popup: { width: '90%', height: '80%' } },
   { action: 'usage', label: 'Usage', menuKey: 'U', popup: { width: '90%', height: '90%' } },

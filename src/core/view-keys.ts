@@ -2,6 +2,7 @@ import { AUTO_FORM_KEYS, AUTO_KEYS } from './auto-keys.ts';
 import { BOARD_KEYS } from './board-keys.ts';
 import { FILES_KEYS } from './files-keys.ts';
 import { GRAPH_KEYS } from './graph-keys.ts';
+import { HISTORY_KEYS, SESSION_KEYS } from './history-keys.ts';
 import { INBOX_KEYS } from './inbox-keys.ts';
 import { PROJECT_KEYS } from './project-keys.ts';
 import { REVIEW_KEYS, TAB_KEYS } from './review-keys.ts';
@@ -23,6 +24,7 @@ const TASK_ACTIONS = {
   reply: { label: 'Send it a message', footer: 'reply', sidebar: ['r'], picker: ['tab', 'ctrl-r'] },
   review: { label: 'Review its changes', footer: 'review', sidebar: ['v'], picker: ['ctrl-v'] },
   inbox: { label: 'Answer its request', sidebar: ['i'], picker: ['alt-i'] },
+  conversation: { label: 'Read its conversation', sidebar: ['H'], picker: ['alt-h'] },
   start: { label: 'Dispatch or wake it', sidebar: ['s'], picker: ['alt-s'] },
   stop: { label: 'Stop its agent', sidebar: ['x'], picker: ['alt-x'] },
   restart: { label: 'Restart its agent', sidebar: ['R'], picker: ['alt-r'] },
@@ -119,6 +121,8 @@ export const VIEW_KEYS = {
   files: { ...FILES_KEYS, ...TAB_KEYS, ...COMMON },
   graph: { ...GRAPH_KEYS, ...TAB_KEYS, ...COMMON },
   usage: { ...USAGE_KEYS, ...COMMON },
+  history: { ...HISTORY_KEYS, ...COMMON },
+  session: { ...SESSION_KEYS, ...COMMON },
   auto: { ...AUTO_KEYS, ...COMMON },
   'auto-form': { ...AUTO_FORM_KEYS, ...COMMON },
 } satisfies Record<string, Record<string, ViewAction>>;

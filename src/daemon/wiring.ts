@@ -59,6 +59,8 @@ export function createApp(paths: Paths, log: Log): { app: App; close: () => void
     drafts: new Values(db, 'draft'),
     snapshots: new Values(db, 'snapshots'),
     reviews: new Values(db, 'review'),
+    sessionNotes: new Values(db, 'session note'),
+    taskNotes: new Values(db, 'task note'),
     heldMessages: new Table(db, 'heldMessages', () => changed.emit()),
     grants: new Values(db, 'grant'),
     trash: new Table(db, 'trash', () => {}),

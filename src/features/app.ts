@@ -3,6 +3,7 @@ import type { Environment } from '../core/caller.ts';
 import type { Log } from '../core/log.ts';
 import { operationsFor } from '../core/operation.ts';
 import type { Paths } from '../core/paths.ts';
+import type { Note } from '../core/sessions.ts';
 import type { RateLimit } from '../core/usage.ts';
 import type { Table } from '../drivers/db/table.ts';
 import type { Values } from '../drivers/db/values.ts';
@@ -11,6 +12,7 @@ import type { Sessions } from './activity/sessions.ts';
 import type { Tracker } from './activity/tracker.ts';
 import type { Automation, AutomationRun } from './automations/automation.ts';
 import type { IndexProcess } from './history/index-process.ts';
+import type { SessionNote } from './history/notes.ts';
 import type { HeldRequest } from './inbox/held.ts';
 import type { Landing } from './landing/landing.ts';
 import type { WorkbenchRecord } from './landing/workbench.ts';
@@ -45,6 +47,10 @@ export interface App {
   snapshots: Values<Snapshot[]>;
   /** Viewed marks and comments, by task id or by the path of a checkout. */
   reviews: Values<Review>;
+  /** By session id. */
+  sessionNotes: Values<SessionNote>;
+  /** By task id. */
+  taskNotes: Values<Note>;
   heldMessages: Table<Held>;
   /** What the person has switched on for callers from outside. */
   grants: Values<true>;

@@ -6,6 +6,8 @@ import { boardOperations } from './board/operations.ts';
 import { epicOperations } from './epics/operations.ts';
 import { fileOperations } from './files/operations.ts';
 import { graphOperations } from './graph/operations.ts';
+import { sessionOperations } from './history/session-operations.ts';
+import { historyViewOperations } from './history/view-operations.ts';
 import { inboxOperations } from './inbox/operations.ts';
 import { landingOperations } from './landing/operations.ts';
 import { notificationOperations } from './notifications/operations.ts';
@@ -42,6 +44,8 @@ export const OPERATIONS = {
   ...landingOperations,
   ...automationOperations,
   ...usageOperations,
+  ...sessionOperations,
+  ...historyViewOperations,
   ...trashOperations,
   ...undoOperations,
   ...workspaceOperations,

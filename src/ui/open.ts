@@ -6,6 +6,7 @@ import { autoView } from './views/auto.ts';
 import { autoFormView } from './views/auto-form.ts';
 import { boardView } from './views/board.ts';
 import { editTaskView } from './views/edit-task.ts';
+import { historyAt } from './views/history.ts';
 import { inboxView } from './views/inbox.ts';
 import { newTaskView } from './views/new-task.ts';
 import { pickerView } from './views/picker.ts';
@@ -23,6 +24,8 @@ const VIEWS: Record<ViewName, (host: Host, argument?: string) => View> = {
   'auto-form': autoFormView,
   inbox: inboxView,
   usage: usageView,
+  history: historyAt,
+  session: historyAt,
   review: (host, task) => workbench(host, 'review', { task }),
   files: (host, project) => workbench(host, 'files', { project }),
   graph: (host, project) => workbench(host, 'graph', { project }),

@@ -2,6 +2,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../src/core/errors.ts';
 import { board } from './board.ts';
 import { completion } from './completion.ts';
+import { conversation } from './conversation.ts';
 import { create } from './create.ts';
 import { files } from './files.ts';
 import { graph } from './graph.ts';
@@ -37,6 +38,7 @@ const AREAS: Record<string, Area> = {
   graph,
   history,
   files,
+  conversation,
 };
 
 function count(text: string): number {

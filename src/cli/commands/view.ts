@@ -96,7 +96,7 @@ export const viewCommands = {
       subject: z
         .string()
         .optional()
-        .describe('The project; for review, inbox and edit, the task')
+        .describe('The project; for review, inbox and edit, the task; for history, the session')
         .meta({ value: 'project' }),
     }),
     positionals: ['name', 'subject'],

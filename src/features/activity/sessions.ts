@@ -82,7 +82,7 @@ export class Sessions {
       if (file || task.status.report) app.tracker.apply(task, { type: 'report', report: file ?? null }, at);
     }
     for (const pid of this.others.keys()) if (!unclaimed.has(pid)) this.forget(pid);
-    for (const file of unclaimed.values()) if (file.isInteractive) this.follow(file);
+    for (const file of unclaimed.values()) if (file.isInteractive || file.job) this.follow(file);
   }
 
   private forget(pid: number): void {
@@ -98,6 +98,7 @@ export class Sessions {
     other.file = file;
     this.others.set(file.pid, other);
     if (known) this.apply(other, { type: 'report', report: file });
+    else if (file.job) this.placeInBackground(other);
     else this.app.background('Placing a session', this.place(other));
   }
 
@@ -113,6 +114,12 @@ export class Sessions {
     const { lead } = other.status;
     if (lead) other.tick = setTimeout(() => this.apply(other, { type: 'tick' }), lead.until - Date.now());
     this.app.changed.emit();
+  }
+
+  /** It is in no pane, though Claude's supervisor may descend from one. */
+  private placeInBackground(other: OtherSession): void {
+    other.ancestors = new Set();
+    this.apply(other, { type: 'tick' });
   }
 
   /** A session started in a task's own pane, by hand or by a wrapper script, is that task's agent. */

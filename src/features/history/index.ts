@@ -16,7 +16,7 @@ export interface IndexOptions {
 const NOTICE_EVERY_MS = 2000;
 const DEFAULT_HITS = 100;
 
-function sourcesOf(app: App): Sources {
+export function sourcesOf(app: App): Sources {
   const configured = app.settings.user().history.directories.map((directory) => expandHome(directory));
   return { directories: [...app.sessionFiles.directories(), ...configured], tasks: join(app.paths.state, 'tasks') };
 }

@@ -15,7 +15,7 @@ function copyOf(app: App, task: Task): string {
 }
 
 /** Subagents' transcripts and large tool results are in a directory of the same name. */
-async function copyTranscript(from: string, to: string): Promise<void> {
+export async function copyTranscript(from: string, to: string): Promise<void> {
   const sidecar = (file: string): string => file.replace(/\.jsonl$/, '');
   const mode = constants.COPYFILE_FICLONE;
   await cp(from, `${to}.part`, { mode });

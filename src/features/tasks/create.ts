@@ -131,7 +131,7 @@ function keepPrompt(app: App, prompt: string): string {
   }
 }
 
-function forgetTask(app: App, task: Task): void {
+export function forgetTask(app: App, task: Task): void {
   app.tasks.delete(task);
   forgetBelongings(app, task);
 }
@@ -141,6 +141,7 @@ export function forgetBelongings(app: App, { id }: Task): void {
   app.prompts.delete(id);
   app.snapshots.delete(id);
   app.reviews.delete(id);
+  app.taskNotes.delete(id);
   for (const held of app.heldMessages.all()) if (held.recipient === id) app.heldMessages.delete(held);
   rmSync(taskDirectory(app.paths, id), { recursive: true, force: true });
 }

@@ -3,10 +3,12 @@ import { BoughError } from '../../core/errors.ts';
 import { describeKeys, GLOBAL_KEYS } from '../../core/keys.ts';
 import { type AgentSummary, needsYou } from '../../core/model.ts';
 import type { Call } from '../../core/operation.ts';
+import { configDirectoryOf } from '../../drivers/agents/claude/sessions.ts';
 import { bindKeys, openPopup } from '../../drivers/mux/tmux/bindings.ts';
 import { attachCommand, openPane } from '../../drivers/mux/tmux/panes.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
+import { attachJob } from '../history/window.ts';
 import { resolveProject } from '../projects/project.ts';
 import { ensureWindow, openTask } from '../tasks/lifecycle.ts';
 import { summarise } from '../tasks/summary.ts';
@@ -157,7 +159,9 @@ export const windowOperations = {
     callers: 'person',
     hidden: true,
     async run(app, { pid }, call) {
-      const located = app.sessions.locate(pid);
+      const { job: id, name = '', transcript = '' } = app.sessionFiles.all().find((file) => file.pid === pid) ?? {};
+      const directory = configDirectoryOf(transcript);
+      const located = id && directory ? await attachJob(app, { id, name, directory }, call) : app.sessions.locate(pid);
       if (!located) throw new BoughError(`That session (pid ${pid}) is not in a tmux pane.`);
       await jumpTo(app, located, call);
     },

@@ -18,7 +18,7 @@ import {
   taskItems,
   terminalItem,
 } from './agents.ts';
-import { reopenReply, taskHandlers } from './task-actions.ts';
+import { conversationOf, reopenReply, taskHandlers } from './task-actions.ts';
 
 interface Heading {
   key: string;
@@ -124,6 +124,7 @@ export function sidebarView(host: Host): View<'sidebar'> {
       fold,
       new: () => client('open popup', { action: 'new', argument: selectedProject()?.name }),
       inbox: () => client('open popup', { action: 'inbox', argument: selectedAgent()?.task?.id.toString() }),
+      conversation: () => client('open popup', { action: 'history', argument: conversationOf(selectedAgent()) }),
       next: () => client('next', {}, { onNotice: (message) => host.flash(message) }),
       down: step(1),
       up: step(-1),

@@ -26,6 +26,13 @@ export async function startTask(host: Host, task: TaskSummary, onNotice: (messag
   return moved.every(({ queued }) => queued) ? 'Queued; it starts as soon as it can.' : '';
 }
 
+/** The id of the selected agent's session. With nothing selected, the history opens at its list. */
+export function conversationOf(item: AgentItem | undefined): string | undefined {
+  const agent = item?.task ?? item?.session;
+  if (agent && !agent.sessionId) throw new BoughError('It has had no conversation with Claude Code yet.');
+  return agent?.sessionId ?? undefined;
+}
+
 /** What every list of tasks can do to the selected one. `onJump` runs once the person is elsewhere. */
 export function taskHandlers(
   host: Host,
@@ -65,6 +72,7 @@ export function taskHandlers(
     reply: onTask((task) => showReply(host, task)),
     review: onTask((task) => review(task.id)),
     inbox: () => host.open('inbox', selected()?.task?.id.toString()),
+    conversation: () => host.open('history', conversationOf(selected())),
     compare: onTask((task) => offerComparison(host, task, review)),
     start: onTask((task) =>
       host.work(task.missing || task.archived ? 'Restoring…' : 'Starting…', async (onNotice) => {

@@ -39,10 +39,14 @@ function textOf(file: string): string | null {
   }
 }
 
-function diffOf(cwd: string, path: string, before: string, after: string): Passage {
-  const file = resolve(cwd, path);
+export function diffOf(cwd: string, path: string, before: string, after: string): Passage {
   const compared = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MAX_EDIT_LINES });
-  const patch = (compared?.hunks ?? [replacement(before, after)])
+  return diffFrom(cwd, path, compared?.hunks ?? [replacement(before, after)]);
+}
+
+export function diffFrom(cwd: string, path: string, hunks: StructuredPatchHunk[]): Passage {
+  const file = resolve(cwd, path);
+  const patch = hunks
     .map(
       (hunk) =>
         `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`,

@@ -128,7 +128,7 @@ function askOf(hook: Hook): { kind: 'permission' | 'question' | 'plan'; question
 /** The input fields that say what a tool works on, the most telling first. */
 const SUBJECT_FIELDS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];
 
-function toolLabel(hook: Hook, separator: string): string {
+export function toolLabel(hook: Pick<Hook, 'tool_name' | 'tool_input' | 'cwd'>, separator: string): string {
   const name = (hook.tool_name ?? 'a tool').replace(/^mcp__(.+?)__/, '$1.');
   const field = SUBJECT_FIELDS.find((candidate) => typeof hook.tool_input?.[candidate] === 'string');
   if (!field) return excerpt(name, LABEL_LENGTH);

@@ -107,6 +107,6 @@ function contentOf({ tool_name: tool, tool_input: input, cwd }: Request): Passag
   return [{ type: 'text', text: tool }, ...asJson(input)];
 }
 
-function asJson(fields: object): Passage[] {
+export function asJson(fields: object): Passage[] {
   return Object.keys(fields).length ? [{ type: 'code', language: 'json', text: JSON.stringify(fields, null, 2) }] : [];
 }

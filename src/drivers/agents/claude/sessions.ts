@@ -14,6 +14,9 @@ export interface LiveSession extends AgentReport {
   name: string;
   /** False for `claude -p`, SDK runs and background sessions. */
   isInteractive: boolean;
+  /** Its id under Claude's own supervisor, if it runs in the background. */
+  job?: string;
+  startedAt?: number;
   changedAt?: number;
   /** Where it takes messages from other sessions. */
   peerSocket?: string;
@@ -29,6 +32,8 @@ const sessionSchema = z.object({
   kind: optional(z.string()),
   entrypoint: optional(z.string()),
   messagingSocketPath: optional(z.string()),
+  jobId: optional(z.string()),
+  startedAt: optional(z.number()),
   procStart: optional(z.string()),
   status: optional(z.enum(['idle', 'busy', 'shell', 'waiting'])),
   waitingFor: optional(z.string()),
@@ -47,6 +52,8 @@ export function parseSession(value: unknown, directory: string): LiveSession {
     cwd: file.cwd,
     name: file.name ?? '',
     isInteractive: (file.kind ?? 'interactive') === 'interactive' && !file.entrypoint?.startsWith('sdk'),
+    job: file.jobId,
+    startedAt: file.startedAt,
     state: file.status,
     waitingFor: file.status === 'waiting' ? (WAITING_FOR[file.waitingFor ?? ''] ?? 'dialog') : undefined,
     changedAt: file.statusUpdatedAt,
@@ -57,7 +64,7 @@ export function parseSession(value: unknown, directory: string): LiveSession {
 const MAX_FOLDER_LENGTH = 200;
 
 /** The name under which Claude keeps the transcripts of a working directory. */
-function projectFolder(cwd: string): string {
+export function projectFolder(cwd: string): string {
   const name = cwd.replace(/[^A-Za-z0-9]/g, '-');
   if (name.length <= MAX_FOLDER_LENGTH) return name;
   const hash = cwd.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
@@ -72,13 +79,15 @@ export function configDirectory(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude');
 }
 
+/** The environment in which Claude uses this config directory. */
+export function withConfigDirectory(env: Environment, directory: string): Environment {
+  // Naming the default directory is not the same as naming none: Claude would start a second .claude.json in it.
+  return { ...env, CLAUDE_CONFIG_DIR: directory === configDirectory({ HOME: env.HOME }) ? undefined : directory };
+}
+
 /** The same facts from Claude's public command, for when its files cannot be read. It takes about 150 ms. */
 export async function askForSessions(directory: string, base: Environment): Promise<LiveSession[]> {
-  // Naming the default directory is not the same as naming none: Claude would start a second .claude.json in it.
-  const env = {
-    ...base,
-    CLAUDE_CONFIG_DIR: directory === configDirectory({ HOME: base.HOME }) ? undefined : directory,
-  };
+  const env = withConfigDirectory(base, directory);
   const entries = z.array(z.looseObject({})).parse(JSON.parse(await run('claude', ['agents', '--json'], { env })));
-  return entries.filter((entry) => entry.pid).map((entry) => parseSession(entry, directory));
+  return entries.filter((entry) => entry.pid).map((entry) => parseSession({ ...entry, jobId: entry.id }, directory));
 }

@@ -1,7 +1,7 @@
 import type { Client } from '../../../features/operations.ts';
 import type { Host } from '../../kit/view.ts';
 
-const JUMPS = ['open', 'open session', 'terminal open', 'drawer'];
+const JUMPS = ['open', 'open session', 'sessions resume', 'terminal open', 'drawer'];
 
 /** A host for a view that stands in for the board. Closing it calls `back`, with whether it took the person elsewhere. */
 export function returningTo(host: Host, back: (hasJumped: boolean) => void): Host {
