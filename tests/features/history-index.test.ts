@@ -19,7 +19,11 @@ function createIndex(directory = scratchFile('claude'), file = scratchFile('hist
   const catalog = new Catalog(db);
   const sources = { directories: [directory], tasks: join(dirname(file), 'tasks') };
   const answers: unknown[] = [];
-  const indexer = new Indexer(catalog, null, (message) => 'answer' in message && answers.push(message.answer));
+  const indexer = new Indexer(catalog, {
+    program: null,
+    send: (message) => 'answer' in message && answers.push(message.answer),
+    lowerPriority() {},
+  });
   const ask = async <T extends Topic>(topic: T, input: Questions[T]['input']) => {
     await indexer.ask({ id: 1, topic, input, sources } as Question);
     return answers.pop() as Questions[T]['answer'];
@@ -264,4 +268,14 @@ test('a fork of a running session is estimated, since its total holds an unknown
   expect([costLabel(await total('z-parent')), costLabel(await total('fork'))]).toEqual(['$8.00', '~$3.00']);
   rmSync(parent.file);
   expect(costLabel(await total())).toBe('$8.00');
+});
+
+test('a search that will not wait is answered from what has been read, and the rest fills in behind', async () => {
+  const { session, search } = createIndex();
+  const one = session('one');
+  one.write(one.prompt('needle'));
+  expect(await search('needle', { isPartial: true })).toHaveLength(1);
+  one.write(one.result('x'.repeat(2e6)), one.prompt('needle'));
+  expect(await search('needle', { isPartial: true })).toHaveLength(1);
+  expect(await search('needle', { isPartial: true })).toHaveLength(2);
 });

@@ -58,19 +58,20 @@ const PACKED_LENGTH = 8;
 const WANTED_TYPES = new Set(['assistant', 'cost-state', ...TITLE_TYPES]);
 
 export function messagesOf({ messages, models }: FileUsage): Message[] {
-  return Array.from({ length: messages.length / PACKED_LENGTH }, (_, index) => {
-    const field = (place: number): number => messages[index * PACKED_LENGTH + place] ?? 0;
-    return {
-      key: field(0),
-      at: field(1),
-      model: models[field(2)] ?? '',
-      weight: field(3),
-      inputTokens: field(4),
-      outputTokens: field(5),
-      cacheCreationTokens: field(6),
-      cacheReadTokens: field(7),
-    };
-  });
+  const all: Message[] = [];
+  for (let start = 0; start < messages.length; start += PACKED_LENGTH) {
+    all.push({
+      key: messages[start] ?? 0,
+      at: messages[start + 1] ?? 0,
+      model: models[messages[start + 2] ?? 0] ?? '',
+      weight: messages[start + 3] ?? 0,
+      inputTokens: messages[start + 4] ?? 0,
+      outputTokens: messages[start + 5] ?? 0,
+      cacheCreationTokens: messages[start + 6] ?? 0,
+      cacheReadTokens: messages[start + 7] ?? 0,
+    });
+  }
+  return all;
 }
 
 function packed(all: Message[]): Pick<FileUsage, 'messages' | 'models'> {

@@ -14,11 +14,18 @@ const SMALL_BACKLOG_BYTES = 1024 * 1024;
 
 type Stage = Exclude<IndexStage, 'sessions'>;
 
+export interface Surroundings {
+  /** What its threads run. Without one, it starts none. */
+  program: string | null;
+  send(message: FromIndexer): void;
+  /** Called before work that is long, or that nobody waits for. */
+  lowerPriority(): void;
+}
+
 /** Answers each question as soon as enough has been read, and reads on in between. */
 export class Indexer {
   private readonly catalog: Catalog;
-  private readonly program: string | null;
-  private readonly send: (message: FromIndexer) => void;
+  private readonly surroundings: Surroundings;
   private readonly spending: ReturnType<typeof spendingIn>;
   private readonly waiting = new Map<number, Question>();
   /** Someone who only asks for usage never pays for the text. */
@@ -27,11 +34,9 @@ export class Indexer {
   private reportedAt = 0;
   private hasReported = false;
 
-  /** `program` is what its threads run. Without one, it starts none. */
-  constructor(catalog: Catalog, program: string | null, send: (message: FromIndexer) => void) {
+  constructor(catalog: Catalog, surroundings: Surroundings) {
     this.catalog = catalog;
-    this.program = program;
-    this.send = send;
+    this.surroundings = surroundings;
     this.spending = spendingIn(catalog);
   }
 
@@ -56,14 +61,15 @@ export class Indexer {
       const stage = this.behind('usage').length || !this.wantsText ? 'usage' : 'text';
       const entries = this.behind(stage);
       if (!entries.length) break;
+      if (stage === 'text' || !this.waiting.size) this.surroundings.lowerPriority();
       const report = (): void => this.report(stage, () => this.fractionOf(stage));
-      if (stage === 'usage') await catchUpUsage(this.catalog, entries, this.program, report);
+      if (stage === 'usage') await catchUpUsage(this.catalog, entries, this.surroundings.program, report);
       else indexSomeText(this.catalog, entries);
       report();
       this.answer();
     }
     this.working = null;
-    if (this.hasReported) this.send({ progress: null });
+    if (this.hasReported) this.surroundings.send({ progress: null });
     this.hasReported = false;
   }
 
@@ -84,7 +90,7 @@ export class Indexer {
     if (performance.now() - this.reportedAt < REPORT_EVERY_MS) return;
     this.reportedAt = performance.now();
     this.hasReported = true;
-    this.send({ progress: { stage, fraction: fraction() } });
+    this.surroundings.send({ progress: { stage, fraction: fraction() } });
   }
 
   private answer(): void {
@@ -92,7 +98,7 @@ export class Indexer {
       const answer = this.answerTo(question);
       if (!answer) continue;
       this.waiting.delete(question.id);
-      this.send({ id: question.id, answer });
+      this.surroundings.send({ id: question.id, answer });
     }
   }
 

@@ -16,12 +16,12 @@ function serve(program: string, file: string): void {
     hasFailed = true;
     process.send?.({ failure: messageOf(error) }, () => process.exit(1));
   });
-  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  const lowerPriority = (): void => setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
   const db = openStore(file);
   const inode = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
   const opened = inode();
-  const indexer = new Indexer(new Catalog(db), program, send);
+  const indexer = new Indexer(new Catalog(db), { program, send, lowerPriority });
   process.on('message', (message: ToIndexer) => {
     if (inode() !== opened) throw new Error('its file was deleted');
     if ('cancel' in message) indexer.cancel(message.cancel);

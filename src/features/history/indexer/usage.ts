@@ -25,7 +25,7 @@ type PriceOf = (model: string) => number | undefined;
 
 /** The messages up to one of Claude's totals, or after the last. */
 interface Stretch {
-  shares: Map<string, Share>;
+  shares: Share[];
   /** By model: what Claude's total rose by. */
   billed: Map<string, ModelCost>;
   day: string;
@@ -69,11 +69,10 @@ const COVERED = 0.999;
 
 /** Spreads Claude's figure over the days that it covers, and estimates what it does not cover. */
 function priced({ shares, billed, day }: Stretch, priceOf: PriceOf): SpendRow[] {
-  const all = [...shares.values()];
   // A gateway may bill a model under another name than it answers with.
-  const isCovered = sumOf(billed.values(), ({ weight }) => weight) >= sumOf(all, ({ weight }) => weight) * COVERED;
-  const rows = all.map(({ weight, ...row }): SpendRow => {
-    const ofModel = sumOf(all, (other) => (other.model === row.model ? other.weight : 0));
+  const isCovered = sumOf(billed.values(), ({ weight }) => weight) >= sumOf(shares, ({ weight }) => weight) * COVERED;
+  const rows = shares.map(({ weight, ...row }): SpendRow => {
+    const ofModel = sumOf(shares, (other) => (other.model === row.model ? other.weight : 0));
     const bill = billed.get(row.model);
     const missed = isCovered ? 0 : Math.max(0, 1 - (bill?.weight ?? 0) / COVERED / ofModel);
     const own = bill ? (bill.costUsd * weight) / ofModel : null;
@@ -84,8 +83,16 @@ function priced({ shares, billed, day }: Stretch, priceOf: PriceOf): SpendRow[] 
     return { ...row, costUsd: (own ?? 0) + unbilled * price, isEstimate: true };
   });
   // Requests that leave no message behind, such as the one for a title.
-  const unseen = [...billed].filter(([model]) => !all.some((share) => share.model === model));
+  const unseen = [...billed].filter(([model]) => !shares.some((share) => share.model === model));
   return [...rows, ...unseen.map(([model, { costUsd }]) => ({ ...NO_SPEND, day, model, costUsd }))];
+}
+
+function shareIn(shares: Share[], day: string, model: string): Share {
+  const known = shares.findLast((share) => share.day === day && share.model === model);
+  if (known) return known;
+  const share = { ...NO_SPEND, day, model, weight: 0 };
+  shares.push(share);
+  return share;
 }
 
 /** Counts each message for the first session that has it, and each of Claude's dollars once. */
@@ -106,9 +113,7 @@ class Ledger {
       const { shares } = stretches.at(place) as Stretch;
       if (this.counted.has(message.key)) return;
       this.counted.add(message.key);
-      const [day, model] = [this.dayOf(message.at), message.model];
-      const share = shares.get(day + model) ?? { ...NO_SPEND, day, model, weight: 0 };
-      shares.set(day + model, share);
+      const share = shareIn(shares, this.dayOf(message.at), message.model);
       addTokens(share, message);
       share.weight += message.weight;
     };
@@ -130,18 +135,18 @@ class Ledger {
       const day = this.dayOf(messages[cost.after - 1]?.at ?? cost.since);
       const before = costs[index - 1];
       if (!shared || (before && before.after >= shared && cost.after > shared))
-        return { shares: new Map(), billed: riseOf(cost, before), day };
+        return { shares: [], billed: riseOf(cost, before), day };
       // A fork starts from its parent's total. Unless the parent wrote that down, the fork's own part is unknown.
       const parents = this.totals.get(cost.since);
       const start = parents?.findLast(({ lastKey }) => lastKey === messages[shared - 1]?.key)?.cost;
       const isKnown = cost.after > shared && (start || !parents);
-      return { shares: new Map(), billed: isKnown ? riseOf(cost, start) : new Map(), day };
+      return { shares: [], billed: isKnown ? riseOf(cost, start) : new Map(), day };
     });
     for (const cost of costs) {
       const known = this.totals.get(cost.since) ?? [];
       this.totals.set(cost.since, [...known, { cost, lastKey: messages[cost.after - 1]?.key }]);
     }
-    return [...stretches, { shares: new Map(), billed: new Map(), day: '' }];
+    return [...stretches, { shares: [], billed: new Map(), day: '' }];
   }
 }
 
