@@ -10,6 +10,7 @@ import type { World } from './world.ts';
 export const NO_SIDEBAR = 'sidebar: { width: 80 }';
 
 export interface DoomedDaemon {
+  pid: number | undefined;
   /** Its exit code and signal. */
   exit: Promise<unknown[]>;
   /** Runs a bough command, during which alone the daemon counts its steps. */
@@ -27,6 +28,7 @@ export async function startDoomedDaemon(world: World, step: number): Promise<Doo
   const exit = once(daemon, 'exit');
   await once((daemon.stdio[3] as NodeJS.ReadableStream).resume(), 'end');
   return {
+    pid: daemon.pid,
     exit,
     whileArmed(args) {
       writeFileSync(armed, '');

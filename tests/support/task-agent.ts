@@ -39,7 +39,7 @@ export class TaskAgent {
       latest = (await this.world.json<TaskSummary[]>(['ls'])).find(({ id }) => id === this.task.id) ?? latest;
       return latest;
     };
-    await expect.poll(read, { timeout: 30_000, interval: 100 }).toMatchObject(fields);
+    await expect.poll(read, { timeout: 30_000, interval: 150 }).toMatchObject(fields);
     return latest;
   }
 
@@ -64,17 +64,18 @@ export class TaskAgent {
   /** Picks a dialog's option. Claude Code ignores keys for a moment after one opens, so they are repeated. */
   async choose(option: string): Promise<void> {
     await this.sees(option);
-    const isChosen = async (): Promise<boolean> =>
-      (await this.world.paneText(this.pane)).split('\n').some((line) => /^ *❯ /.test(line) && line.includes(option));
-    const pressUntil = async (key: string, condition: () => Promise<boolean>): Promise<void> => {
-      const press = async (): Promise<boolean> => {
-        await this.keys(key);
-        return until(condition, key, 1000).catch(() => false);
-      };
-      if (!(await condition())) await until(press, `${key} to act on "${option}"`);
+    const shown = async (): Promise<string | undefined> =>
+      (await this.world.paneText(this.pane))
+        .split('\n')
+        .find((line) => /^[ ❯]*(\d\. |Yes|No)/.test(line) && line.includes(option));
+    const step = async (): Promise<boolean> => {
+      const before = await shown();
+      const key = before?.includes('❯') ? 'Enter' : 'Up';
+      if (before) await this.keys(key);
+      await until(async () => (await shown()) !== before, key, 1000).catch(() => {});
+      return key === 'Enter' && !(await shown());
     };
-    await pressUntil('Up', isChosen);
-    await pressUntil('Enter', async () => !(await isChosen()));
+    await until(step, `"${option}" to be chosen`);
   }
 
   async pid(): Promise<number> {

@@ -9,13 +9,14 @@ export async function until<T>(
   timeoutMs = 20_000,
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
-  for (;;) {
+  // Polling takes processor time from what is being waited for, so it slows as the wait grows.
+  for (let pause = 15; ; pause = Math.min(120, pause * 1.3)) {
     const value = await condition();
     if (value) return value;
     if (Date.now() >= deadline) {
       const awaited = typeof description === 'string' ? description : description();
       throw new Error(`Waited ${timeoutMs / 1000} s for ${awaited}`);
     }
-    await delay(25);
+    await delay(pause);
   }
 }

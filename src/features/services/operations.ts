@@ -27,9 +27,9 @@ function target(app: App, { task, name }: z.output<typeof input>, caller: Caller
   return { task: resolveTask(app, task, caller), name };
 }
 
-/** tmux puts its note of the exit on the pane's last row. */
+/** tmux may put a note of its own on the pane's last row. */
 function withoutDeadPaneNote(output: string): string {
-  return output.replace(/\n*Pane is dead \((status|signal) (\w+)[^\n]*$/, '\n[It ended with $1 $2.]').trimStart();
+  return output.replace(/\n*Pane is dead \([^\n]*$/, '').trimStart();
 }
 
 async function current(app: App, task: Task): Promise<ServiceSummary[]> {

@@ -14,7 +14,8 @@ import { probePorts, servicePane } from './state.ts';
 
 const EXIT_GRACE_MS = 3000;
 /** The pane outlives its command, so that the output of one that fails can be read. */
-const KEEP_PANE_AND_RUN = '"$1" set-option -p -t "$TMUX_PANE" remain-on-exit on; exec /bin/sh -c "$2"';
+const KEEP_PANE_AND_RUN =
+  '"$1" set-option -p -t "$TMUX_PANE" remain-on-exit on; /bin/sh -c "$2"; echo "[It ended with status $?.]"';
 
 /** The service of this name, or else all of them. */
 export function serviceNames(app: App, task: Task, name: string | undefined): string[] {

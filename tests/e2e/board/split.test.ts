@@ -84,7 +84,7 @@ test('the split follows the selection unless pinned, takes keys, and keeps statu
   await client.keys('q');
   await twoIsBack();
   await expect.poll(() => sessions(world)).toBe('main');
-  expect(await world.tmux('list-windows', '-F', '#{window_name}')).not.toContain('board');
+  await expect.poll(() => world.tmux('list-windows', '-F', '#{window_name}')).not.toContain('board');
 });
 
 test('the agent outlives the board, its window, the daemon, and people and windows that stray in', async () => {

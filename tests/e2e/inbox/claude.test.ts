@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { createWorld, TaskAgent, type World } from '../../support/index.ts';
+import { until } from '../../support/until.ts';
 import { entryFor, hooksOf, inboxOf, noHookIsLeft } from './support.ts';
 
 const heard = (world: World, text: string) =>
@@ -118,13 +119,18 @@ test('a request outlives a killed daemon, several can be open at once, and a sub
   for (const name of ['a', 'b', 'c'])
     reads.push({ file_path: await world.write(`../far/${name}.txt`, `Text of ${name}`) });
   await claude.send(`Read [[each Read ${JSON.stringify(reads)}]] [[say Read.]]`);
-  const [b, c] = [await entryFor(world, 'b.txt'), await entryFor(world, 'c.txt'), await entryFor(world, 'a.txt')];
+  const [a, b, c] = [await entryFor(world, 'a.txt'), await entryFor(world, 'b.txt'), await entryFor(world, 'c.txt')];
   await world.json(['answer', c.id, 'deny']);
   expect(await claude.show()).toMatchObject({ activity: 'waiting', detail: expect.not.stringContaining('c.txt') });
-  await claude.sees('a.txt');
-  await claude.keys('Enter');
-  await expect.poll(() => inboxOf(world)).toMatchObject([{ id: b.id }]);
-  await world.json(['answer', b.id, 'allow']);
+  // Their dialogs come in any order, and each ignores keys for a moment.
+  const onScreen = async () => /^ Read\(.*\/([ab])\.txt\)/m.exec(await world.paneText(claude.pane))?.[1];
+  const first = await until(onScreen, 'a dialog');
+  const approve = () =>
+    claude.keys('Enter').then(() => until(async () => ((await onScreen()) ?? first) !== first, 'the next', 2000));
+  await until(() => approve().catch(() => false), 'Enter to approve it');
+  const { id } = first === 'a' ? b : a;
+  await expect.poll(() => inboxOf(world)).toMatchObject([{ id }]);
+  await world.json(['answer', id, 'allow']);
   await claude.reaches({ activity: 'idle', detail: 'Read.' });
   expect(JSON.stringify(world.api.requests().at(-1)).match(/Text of ./g)).toEqual(['Text of a', 'Text of b']);
 

@@ -14,11 +14,16 @@ const LONG = { timeout: 240_000 };
 async function crashAtEveryStep(world: World, command: () => string[], settle: () => Promise<void>): Promise<number> {
   await world.bough(['daemon', 'stop']);
   for (let step = 1; ; step++) {
-    const { exit, whileArmed } = await startDoomedDaemon(world, step);
+    const { pid, exit, whileArmed } = await startDoomedDaemon(world, step);
     await settle();
     const { exitCode } = await whileArmed(command());
     if (exitCode !== 0) {
       expect((await exit)[1]).toBe('SIGKILL');
+      continue;
+    }
+    // It may have died of other work just before, and left the command to the next daemon.
+    if ((await world.json(['daemon', 'status'])).pid !== pid) {
+      await world.bough(['daemon', 'stop']);
       continue;
     }
     await settle();
