@@ -132,7 +132,11 @@ test('a request outlives a killed daemon, several can be open at once, and a sub
   await expect.poll(() => inboxOf(world)).toMatchObject([{ id }]);
   await world.json(['answer', id, 'allow']);
   await claude.reaches({ activity: 'idle', detail: 'Read.' });
-  expect(JSON.stringify(world.api.requests().at(-1)).match(/Text of ./g)).toEqual(['Text of a', 'Text of b']);
+  expect(
+    JSON.stringify(world.api.requests().at(-1))
+      .match(/Text of ./g)
+      ?.sort(),
+  ).toEqual(['Text of a', 'Text of b']);
 
   // A background subagent's dialog opens only because its request is not held.
   await claude.send('Delegate [[bgsub bash touch sub]]');
