@@ -134,9 +134,13 @@ export const reviewViewOperations = {
 
   'review close': operation({
     ...FOR_VIEWS,
-    summary: 'Drop the copies of files that no mark or comment needs',
+    summary: 'Count the task as seen, and drop the copies of files that no mark or comment needs',
     input: placeInput,
-    run: async (app, input, { caller }) => pruneBlobs(app, await resolveSubject(app, input, caller)),
+    async run(app, input, { caller }) {
+      const subject = await resolveSubject(app, input, caller);
+      if (subject.task) app.tasks.update(subject.task, { unseen: false });
+      pruneBlobs(app, subject);
+    },
   }),
 
   'review stage': operation({
