@@ -26,8 +26,8 @@ export const conversation: Area = async (rig, { rounds = 15 }) => {
   const terminal = rig.terminal('tmux', '-u', '-S', world.socket, 'attach-session');
   await terminal.sees(/\[main\]/);
   const stub = `${world.env.BOUGH_HOME}/state/tmux/view`;
-  await world.tmux('bind-key', 'S', 'display-popup', '-E', '-w100%', '-h100%', stub, 'history', 'small');
-  await world.tmux('bind-key', 'L', 'display-popup', '-E', '-w100%', '-h100%', stub, 'history', 'large');
+  await world.tmux('bind-key', 'S', 'display-popup', '-E', '-w100%', '-h100%', stub, 'history', '', '', 'small');
+  await world.tmux('bind-key', 'L', 'display-popup', '-E', '-w100%', '-h100%', stub, 'history', '', '', 'large');
 
   const open = (key: string) => async (): Promise<number> => {
     const time = await terminal.timeUntil(/the last word[\s\S]*\? help/, () => terminal.type(`\x02${key}`));

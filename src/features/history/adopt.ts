@@ -11,7 +11,7 @@ import { checkoutOf, resolveProject } from '../projects/project.ts';
 import { forgetTask, newTaskInput, recordTask } from '../tasks/create.ts';
 import { startTask, withTask } from '../tasks/lifecycle.ts';
 import { labelOf, type Task } from '../tasks/task.ts';
-import { inspectRemoval } from '../trash/guard.ts';
+import { inspectRemoval, refusal } from '../trash/guard.ts';
 import { removeTask } from '../trash/remove.ts';
 import { adoptWorktrees } from '../workspace/adopt.ts';
 import { hasDraft, stopSession } from './control.ts';
@@ -90,7 +90,9 @@ export async function removeWorktreeOf(
   const outcome = { worktree, task: owner?.id ?? null, removed: !dryRun };
   try {
     if (!owner) app.tasks.update(task, { title });
-    if (dryRun) return { ...outcome, findings: (await inspectRemoval(app, task, false, call)).findings };
+    const { findings } = await inspectRemoval(app, task, false, call);
+    if (dryRun) return { ...outcome, findings };
+    if (findings.length && !force) throw refusal(abbreviateHome(worktree), findings, 'remove');
     return { ...outcome, findings: (await removeTask(app, task, { kind: 'removed', force }, call)).findings };
   } finally {
     const isInTrash = app.trash.all().some((entry) => entry.task.id === task.id);

@@ -124,9 +124,7 @@ export async function inspectRemoval(app: App, task: Task, keepsWorktree: boolea
   return { work, occupants, findings };
 }
 
-export function refusal(task: Task, findings: string[], verb: string): BoughError {
+export function refusal(subject: string, findings: string[], verb: string): BoughError {
   const list = findings.map((finding) => `\n  - ${finding}`).join('');
-  return new BoughError(
-    `${labelOf(task)} has:${list}\nPass --force to ${verb} it anyway; bough undo brings it all back.`,
-  );
+  return new BoughError(`${subject} has:${list}\nPass --force to ${verb} it anyway; bough undo brings it all back.`);
 }

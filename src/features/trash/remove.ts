@@ -58,7 +58,7 @@ export async function removeHeldTask(app: App, task: Task, options: RemovalOptio
   }
 
   let { work, occupants, findings } = await inspectRemoval(app, task, keepWorktree, call);
-  if (findings.length && !force) throw refusal(task, findings, kind === 'archived' ? 'archive' : 'remove');
+  if (findings.length && !force) throw refusal(labelOf(task), findings, kind === 'archived' ? 'archive' : 'remove');
   // Asleep, so that after an undo it carries on as soon as it is opened.
   await Promise.all([stopAgent(app, task, canResume(app, task)), stopServices(app, task)]);
   const ranTeardown = !!work?.scan && (await runTeardown(app, task, call));

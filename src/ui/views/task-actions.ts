@@ -2,7 +2,7 @@ import { BoughError } from '../../core/errors.ts';
 import { isBlocked, type TaskSummary } from '../../core/model.ts';
 import { excerpt, plural } from '../../core/text.ts';
 import type { TaskActionName } from '../../core/view-keys.ts';
-import { dropDraft, keepDraft } from '../kit/draft.ts';
+import { dropDraft } from '../kit/draft.ts';
 import { confirmSheet, textSheet } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host } from '../kit/view.ts';
@@ -10,6 +10,7 @@ import type { AgentItem } from './agents.ts';
 import { offerComparison } from './attempt-actions.ts';
 import { offerWarning } from './conflict-actions.ts';
 import { offerLanding } from './landing-actions.ts';
+import { offerReply } from './reply.ts';
 import { offerRewind, offerUndo, putAway } from './safety-actions.ts';
 
 /** Dispatches, wakes or restores a task, whichever fits. Returns what to say if nothing is seen to start. */
@@ -129,26 +130,15 @@ function openReplyName(host: Host): string {
   return `open reply ${host.id}`;
 }
 
-async function showReply(host: Host, task: TaskSummary): Promise<void> {
-  const field = new TextField({ multiline: true });
-  const draft = `reply ${task.id}`;
-  await keepDraft(host, draft, { text: field });
-  await host.client('draft set', { name: openReplyName(host), fields: { task: String(task.id) } });
-  const onCancel = (): Promise<void> => dropDraft(host, openReplyName(host));
-  let isSending = false;
-  const send = async (): Promise<void> => {
-    isSending = true;
-    try {
-      await host.client('send', { task: String(task.id), text: field.text });
-      await Promise.all([dropDraft(host, draft), onCancel()]);
-      host.showSheet(null);
-      host.flash('Sent.');
-    } finally {
-      isSending = false;
-    }
-  };
-  const onSubmit = (): unknown => isSending || host.work('Sending…', send);
-  host.showSheet(textSheet(host, { title: `To ${excerpt(task.title, 60)}`, field, verb: 'send', onSubmit, onCancel }));
+async function showReply(host: Host, { id, title }: TaskSummary): Promise<void> {
+  const task = String(id);
+  await host.client('draft set', { name: openReplyName(host), fields: { task } });
+  await offerReply(host, {
+    id,
+    title,
+    send: (text) => host.client('send', { task, text }).then(() => 'Sent.'),
+    onClose: () => dropDraft(host, openReplyName(host)),
+  });
 }
 
 /** Puts back a reply that was being typed when the daemon was replaced. */

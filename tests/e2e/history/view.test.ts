@@ -85,7 +85,7 @@ test('a person finds a session, reads it, follows it, searches it and leaves a n
   await client.keys('2');
   await client.sees(/Belongs to .*shop[\s\S]*Branch +vat[\s\S]*Upstream +none[\s\S]*main: level[\s\S]*1 untracked/);
   const refused = await world.bough(['sessions', 'rm-worktree', 'VAT']);
-  expect(refused.stderr).toContain('1 untracked file: draft.txt');
+  expect(refused.stderr).toContain('~/vat has:\n  - 1 untracked file: draft.txt');
   expect(await world.json(['ls', '--all'])).toEqual([]);
   await client.keys('d');
   await client.sees('Remove it anyway?');

@@ -12,6 +12,7 @@ import { choiceSheet } from '../../kit/palette.ts';
 import { confirmSheet, textSheet } from '../../kit/sheets.ts';
 import { TextField } from '../../kit/text-field.ts';
 import type { Handler, Host, Sheet } from '../../kit/view.ts';
+import { offerReply } from '../reply.ts';
 import { offerUndo } from '../safety-actions.ts';
 
 type Owner = Pick<Input<'sessions note'>, 'session' | 'task'>;
@@ -101,23 +102,11 @@ export function sessionHandlers(
       if (session.state !== 'live' && session.activity !== 'sleeping') {
         throw new BoughError(`${quoted(session)} is not running; press ${host.keyFor('resume')} to resume it.`);
       }
-      const field = new TextField({ multiline: true });
-      const draft = `reply ${session.task ?? session.id}`;
-      await keepDraft(host, draft, { text: field });
-      let isSending = false;
-      const send = async (): Promise<void> => {
-        isSending = true;
-        try {
-          const { message } = await client('sessions send', { ...reference, text: field.text });
-          await dropDraft(host, draft);
-          host.showSheet(null);
-          host.flash(message);
-        } finally {
-          isSending = false;
-        }
-      };
-      const onSubmit = (): unknown => isSending || host.work('Sending…', send);
-      host.showSheet(textSheet(host, { title: `To ${excerpt(session.title, 60)}`, field, verb: 'send', onSubmit }));
+      await offerReply(host, {
+        id: session.task ?? session.id,
+        title: session.title,
+        send: async (text) => (await client('sessions send', { ...reference, text })).message,
+      });
     }),
     adopt: onSession((session, reference) =>
       confirm(
