@@ -32,9 +32,10 @@ export const conversation: Area = async (rig, { rounds = 15 }) => {
   const open = (key: string) => async (): Promise<number> => {
     const time = await terminal.timeUntil(/the last word[\s\S]*\? help/, () => terminal.type(`\x02${key}`));
     terminal.type('\x03');
-    await terminal.sees(/ help/, false);
+    await terminal.sees(/\[main\]/);
     return time;
   };
-  const times = await race({ small: open('S'), large: open('L') }, rounds, () => rig.settle());
+  // The rig never settles here, since the index's process stays for as long as it is asked.
+  const times = await race({ small: open('S'), large: open('L') }, rounds);
   return beside('a 1 MB one', times.small)('Opening a 200 MB transcript at its end', times.large, 2);
 };
