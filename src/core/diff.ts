@@ -70,9 +70,32 @@ export function parseDiff(body: string): DiffLine[] {
   return lines;
 }
 
+/**
+ * The lines' indexes in the order in which they are put together. Where each replaced line of a run goes with its
+ * replacement, as side by side, the two are neighbours; otherwise the lines that stay would all come first.
+ */
+function orderOf(lines: DiffLine[], isMade: (index: number) => boolean): number[] {
+  const order = [...lines.keys()];
+  for (let start = 0; start < lines.length; start++) {
+    let added = start;
+    while (lines[added]?.sign === '-') added++;
+    let end = added;
+    while (lines[end]?.sign === '+') end++;
+    const run = order.slice(start, end);
+    const rowOf = (index: number): number => index - (index < added ? start : added);
+    if (run.slice(added - start, 2 * (added - start)).every((index) => isMade(index) === isMade(start + rowOf(index))))
+      for (const [offset, index] of run.sort((a, b) => rowOf(a) - rowOf(b)).entries()) order[start + offset] = index;
+    start = Math.max(start, end - 1);
+  }
+  return order;
+}
+
 /** The old version, with only some of the changes made. */
 export function applySome(lines: DiffLine[], isMade: (index: number) => boolean): string {
-  const kept = lines.filter(({ sign }, index) => sign === ' ' || (sign === '+') === isMade(index));
+  const kept = orderOf(lines, isMade).flatMap((index) => {
+    const line = lines[index] as DiffLine;
+    return line.sign === ' ' || (line.sign === '+') === isMade(index) ? line : [];
+  });
   const text = kept.map((line) => `${line.text}\n`).join('');
   return kept.at(-1)?.lacksNewline ? text.slice(0, -1) : text;
 }

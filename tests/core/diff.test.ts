@@ -24,6 +24,12 @@ test('making no change gives the old version, and making all gives the new', () 
   fc.assert(property, { seed: 4 });
 });
 
+test('one row of a side-by-side diff is changed in its place', () => {
+  const lines = parseDiff(' x\n-a\n-b\n+A\n+B\n+C\n y\n');
+  const made = (...indexes: number[]) => applySome(lines, (index) => indexes.includes(index)).replaceAll('\n', '');
+  expect([made(1, 3), made(2, 4), made(1, 3, 5), made(3, 4)]).toEqual(['xAby', 'xaBy', 'xAbCy', 'xabABy']);
+});
+
 test('a last line without a newline gets one only when another follows it', () => {
   const lines = parseDiff(' a\n-b\n\\ No newline at end of file\n+c\n\\ No newline at end of file\n');
   expect(applySome(lines, () => false)).toBe('a\nb');
