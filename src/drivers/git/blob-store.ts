@@ -8,6 +8,7 @@ import { isBinary, MAX_DIFF_BYTES, readBlob } from './diff.ts';
 import { type Git, lineList, onDisk, quoted, type RawPath, readable } from './git.ts';
 import { alsoReading } from './objects.ts';
 import { resolveCommit } from './repository.ts';
+import { parentsOf } from './restore-files.ts';
 import { writeBlob } from './staging.ts';
 
 /** A file's times are only as fine as the kernel's tick, so one that has just changed may change again unseen. */
@@ -60,6 +61,11 @@ export class BlobStore {
     const mode = stat.isSymbolicLink() ? LINK_MODE : stat.isDirectory() ? SUBMODULE_MODE : plain;
     const isFresh = Math.abs(Date.now() - stat.ctimeMs) < TICK_MS;
     return { mode, size: stat.size, stamp: [stat.ino, stat.size, isFresh ? Math.random() : stat.ctimeMs].join() };
+  }
+
+  /** Whether a directory above it is now a link, so that the path leads to some other file. */
+  isBeyondLink(path: RawPath): boolean {
+    return parentsOf(path).some((parent) => entryAt(onDisk(this.git.directory, parent))?.isSymbolicLink());
   }
 
   /** Null if it is binary, too large or unreadable. */

@@ -27,7 +27,7 @@ export async function differences(git: Git, from: string, to: string): Promise<D
 }
 
 /** `a/b/c` gives `a/b`, then `a`. */
-function parentsOf(path: RawPath): RawPath[] {
+export function parentsOf(path: RawPath): RawPath[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)).reverse();
 }
 

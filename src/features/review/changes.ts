@@ -31,7 +31,7 @@ export function describe({ blobs }: Subject, change: Change, section: Section): 
 
 /** The working file at a path, yet to be read. */
 export function workingSide({ blobs }: Subject, path: string): Side | null {
-  const file = blobs.look(path);
+  const file = blobs.isBeyondLink(path) ? null : blobs.look(path);
   return file && { mode: file.mode, blob: null };
 }
 

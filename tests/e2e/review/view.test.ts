@@ -71,6 +71,16 @@ test('a viewed file comes back with just its new part, and not for a rebase', as
   await client.sees('1/1 viewed');
   await client.keys('Space');
   await client.sees(/1 file +\+3 -3/);
+
+  // A viewed file is gone once its directory is a link, whatever the link leads to.
+  await inTask('mkdir lib; echo mine >lib/new.txt');
+  await client.sees('new.txt');
+  await client.keys('V');
+  await client.sees('2/2 viewed');
+  await inTask('mkdir ~/other; echo theirs >~/other/new.txt; rm -r lib; ln -s ~/other lib');
+  const unseen = await changed('--scope', 'unseen');
+  expect(unseen).toContain('-mine');
+  expect(unseen).not.toContain('+theirs');
 });
 
 test('hunks, lines and files are staged, discarded and committed, and a discard is undone', async () => {
