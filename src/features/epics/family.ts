@@ -118,3 +118,11 @@ export function unfinishedSubtasks(app: App, task: Task): Task[] {
     .childrenOf(task)
     .filter(({ stage }) => stage !== 'done');
 }
+
+/** Whether an unfinished task still counts on it: as its epic, as one of its subtasks, or as what it follows. */
+export function isCountedOn(app: App, { id, parent }: Task): boolean {
+  const open = app.tasks.all().filter(({ archived, stage }) => !archived && stage !== 'done');
+  return open.some(
+    (other) => other.id === parent || (other.stage === 'backlog' && (other.parent === id || other.after?.includes(id))),
+  );
+}

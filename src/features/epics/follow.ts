@@ -12,9 +12,15 @@ function hasEndedBadly({ status }: Task): boolean {
   return status.wasInterrupted || status.outcome === 'error';
 }
 
+/** Whether its agent has gone with no turn's end as its last word, as when it is stopped or killed at work. */
+function hasLeftQuietly({ status }: Task): boolean {
+  return status.activity === 'stopped' && !status.hasResult && status.outcome !== 'finished';
+}
+
 /** A planner that is still at work, or that broke off, may have made only some of the subtasks. */
 function queueSubtasks(app: App, epic: Task, subtasks: Task[]): void {
-  const mayStart = isUnattended(app, epic) && epic.stage !== 'backlog' && !isOccupied(epic) && !hasEndedBadly(epic);
+  const brokeOff = hasEndedBadly(epic) || (epic.wasPrompted && hasLeftQuietly(epic) && !epic.status.reply);
+  const mayStart = isUnattended(app, epic) && epic.stage !== 'backlog' && !isOccupied(epic) && !brokeOff;
   for (const task of mayStart ? subtasks : []) {
     if (task.stage !== 'backlog' || hasBegun(task) || task.queued || task.problem) continue;
     queueStart(app, task, { isAutomatic: true });
@@ -63,7 +69,10 @@ export function followEpics(app: App): void {
   setImmediate(advance);
 
   // A turn that was cut short, or more to do, takes back the agent's word.
-  app.tracker.transitioned.on(({ task }) => hasEndedBadly(task) && app.tasks.update(task, { wrapUp: null }));
+  app.tracker.transitioned.on(({ task, before }) => {
+    const wasCutShort = hasEndedBadly(task) || (isOccupied({ status: before }) && hasLeftQuietly(task));
+    if (wasCutShort) app.tasks.update(task, { wrapUp: null });
+  });
   app.tracker.hooked.on(
     ({ task, event }) => event.type === 'prompt' && app.tasks.update(task, { wrapUp: null, problem: null }),
   );

@@ -31,24 +31,33 @@ export async function declareFinished(
   summary: string,
 ): Promise<string> {
   if (unfinishedSubtasks(app, task).length) return 'Its subtasks are not all done, so nothing changes. End your turn.';
-  if (action === 'done' && (await hasWork(app, task))) {
+  const isEmpty = !(await hasWork(app, task));
+  if (action === 'done' && !isEmpty) {
     throw new BoughError(`${labelOf(task)} has changes that ${task.base} lacks; wrap it up with land or pr.`);
   }
-  app.tasks.update(task, { wrapUp: { action, summary, at: Date.now() }, problem: null });
-  if (action !== 'land') return 'Recorded. End your turn.';
+  const wrapUp = { action: action === 'land' && isEmpty ? 'done' : action, summary, at: Date.now() };
+  app.tasks.update(task, { wrapUp, problem: null });
+  if (wrapUp.action !== 'land') return 'Recorded. End your turn.';
   return `End your turn. ${mayLandUnasked(app, task) ? `It then lands on ${task.base}` : 'The user is then asked whether to land it'}.`;
 }
 
 /** A task with nothing to land is simply done. */
 export async function landOrFinish(app: App, task: Task): Promise<void> {
+  const { wrapUp } = task;
   try {
+    const isEmpty = !(await hasWork(app, task));
+    if (!wrapUp || task.wrapUp !== wrapUp) return;
     const landing = app.landings.get(task.id);
-    if (!(await hasWork(app, task))) app.tasks.update(task, { stage: 'done', unseen: false });
-    else if (!landing || !isLanding(landing)) await enqueueLanding(app, task, { fix: !!task.run });
+    if (isEmpty) {
+      if (!unfinishedSubtasks(app, task).length) app.tasks.update(task, { stage: 'done', unseen: false, queued: null });
+    } else if (!mayLandUnasked(app, task)) {
+      // It said that it had nothing to land, and then changed files.
+      app.tasks.update(task, { wrapUp: { ...wrapUp, action: 'land' } });
+    } else if (!landing || !isLanding(landing)) await enqueueLanding(app, task, { fix: !!task.run });
   } catch (error) {
     reportProblem(app, task, `Not landed: ${messageOf(error)}`);
   }
-  if (app.tasks.get(task.id)) app.tasks.update(task, { wrapUp: null });
+  if (app.tasks.get(task.id) && task.wrapUp === wrapUp) app.tasks.update(task, { wrapUp: null });
 }
 
 /** Whether the agent's word that it is finished is now to be acted on, with nobody asked. */

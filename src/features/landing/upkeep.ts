@@ -3,6 +3,7 @@ import { durationMs } from '../../core/config/schema.ts';
 import { Git } from '../../drivers/git/git.ts';
 import type { App } from '../app.ts';
 import { ownCall } from '../calls.ts';
+import { isCountedOn } from '../epics/family.ts';
 import { entryOf } from '../trash/entry.ts';
 import { removeTask } from '../trash/remove.ts';
 import { endWorkersOn, workersOn } from '../workspace/workers.ts';
@@ -39,7 +40,8 @@ export async function expireLandings(app: App): Promise<void> {
   for (const landing of app.landings.all().filter(({ at, delivery }) => at < oldest && !delivery)) {
     const task = app.tasks.get(landing.id);
     const wasArchivedByIt = task?.archived && landing.state === 'landed' && (entryOf(app, task)?.at ?? 0) <= landing.at;
-    if (wasArchivedByIt) await removeTask(app, task, { kind: 'removed', action: null }, ownCall(app, task));
+    if (wasArchivedByIt && !isCountedOn(app, task))
+      await removeTask(app, task, { kind: 'removed', action: null }, ownCall(app, task));
     if (!app.tasks.get(landing.id)) app.landings.delete(landing);
   }
 }

@@ -28,7 +28,7 @@ export function followUsageLimit(app: App): void {
 }
 
 /** One that waits for an answer counts, since it works on as soon as it has one. */
-export function isOccupied({ status }: Task): boolean {
+export function isOccupied({ status }: Pick<Task, 'status'>): boolean {
   return status.activity === 'starting' || status.activity === 'working' || isBlocked(status.activity);
 }
 
@@ -38,6 +38,12 @@ export function describeAwaited(app: App, task: Task): string | null {
   const lost = awaited.find((id) => family.get(id)?.archived ?? true);
   if (lost) return `After task ${lost}, which was ${family.get(lost) ? 'archived' : 'removed'}`;
   return awaited.length ? `After ${awaited.length > 1 ? 'tasks' : 'task'} ${someOf(awaited.map(String))}` : null;
+}
+
+/** Whether an epic above it was removed, or put away unfinished. Its order and its base went with that epic. */
+export function isOrphaned(app: App, task: Task): boolean {
+  const line = familyOf(app).lineOf(task);
+  return !!line.at(-1)?.parent || line.slice(1).some(({ archived, stage }) => archived && stage !== 'done');
 }
 
 export function isLimited(app: App, task: Task): boolean {
@@ -50,5 +56,6 @@ export function schedulingDetail(app: App, task: Task): string | null {
   if (task.stage !== 'backlog') return null;
   const awaited = describeAwaited(app, task);
   if (awaited || !task.queued) return awaited;
+  if (isOrphaned(app, task)) return 'Held: its epic was put away';
   return isLimited(app, task) ? 'Held until the usage limit lifts' : 'Queued';
 }

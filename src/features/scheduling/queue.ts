@@ -8,7 +8,7 @@ import { beginTask, hasBegun, MissingWork } from '../epics/begin.ts';
 import { landingEnded } from '../landing/landing.ts';
 import { notifyOfTask } from '../notifications/follow.ts';
 import { labelOf, type Task } from '../tasks/task.ts';
-import { describeAwaited, isLimited, isOccupied, limitEnd } from './holds.ts';
+import { describeAwaited, isLimited, isOccupied, isOrphaned, limitEnd } from './holds.ts';
 
 /** A merge that was made by hand fires no event. */
 const RECHECK_MS = 30_000;
@@ -90,7 +90,7 @@ export function followQueue(app: App): void {
     for (const task of rechecks.keys()) if (!queued.includes(task)) rechecks.delete(task);
     const wakings: number[] = [];
     for (const task of queued.sort((a, b) => (a.queued?.at ?? 0) - (b.queued?.at ?? 0))) {
-      if (starting.has(task) || describeAwaited(app, task)) continue;
+      if (starting.has(task) || describeAwaited(app, task) || isOrphaned(app, task)) continue;
       const notBefore = Math.max(isLimited(app, task) ? limitEnd(app) : 0, rechecks.get(task) ?? 0);
       if (notBefore > Date.now()) wakings.push(notBefore);
       else if (!hasRoom(app)) break;

@@ -91,6 +91,21 @@ test('subtasks go in order, each from a base that holds the last, and asking twi
   expect(await sh(world, second.puppet.worktree, 'cat one.txt')).toBe('1');
   await epic.reaches({ stage: 'running', epic: { done: 1, total: 3 } });
   expect(await world.git(['ls-tree', '--name-only', 'main'])).toBe('README.md');
+
+  // Having had nothing to land is no leave to land what comes after.
+  expect((await second.bough('wrap-up')).stdout).toContain('Recorded');
+  await sh(world, second.puppet.worktree, 'echo 2 >two.txt');
+  await second.puppet.hook('Stop', { background_tasks: [] });
+  await expect.poll(() => world.json(['inbox']), { timeout: 20_000 }).toMatchObject([{ kind: 'landing', task: 3 }]);
+
+  await second.puppet.works();
+  await second.bough('wrap-up');
+  await world.json(['stop', two.id]);
+  expect(await world.json(['inbox'])).toEqual([]);
+
+  await world.json(['dispatch', three.id]);
+  await world.json(['rm', epic.id, '--force']);
+  await three.reaches({ queued: true, detail: 'Held: its epic was put away' });
 });
 
 test('in an unattended epic a failure holds back only what follows it, and a nested epic lands by itself', async () => {
