@@ -6,7 +6,7 @@ export default defineConfig({
     include: ['tests/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
     reporters: process.env.CI ? ['default', forbidSkips] : ['default'],
     expect: { poll: { timeout: 15_000, interval: 50 } },
   },

@@ -132,3 +132,13 @@ test("npm start opens bough in the caller's directory, and leaves npm's variable
     await world.run('tmux', ['kill-server'], { env });
   }
 });
+
+test('a file that a pull has replaced is bundled at the next run', async () => {
+  const { world, root } = await freshInstall();
+  expect((await world.bough(['--help'])).stdout).toContain('List tasks');
+  const file = join(root, 'src/features/tasks/operations.ts');
+  const source = await readFile(file, 'utf8');
+  await rm(file);
+  await world.write(file, source.replace('List tasks', 'Name the tasks'));
+  expect((await world.bough(['--help'])).stdout).toContain('Name the tasks');
+});
