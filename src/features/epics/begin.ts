@@ -2,8 +2,10 @@ import { BoughError } from '../../core/errors.ts';
 import type { Call } from '../../core/operation.ts';
 import { countUnlanded } from '../../drivers/git/landed.ts';
 import { listBranches, localBranch } from '../../drivers/git/repository.ts';
+import { scanWorktree } from '../../drivers/git/status.ts';
 import type { App } from '../app.ts';
 import { configOf, projectOf } from '../projects/project.ts';
+import { hasFiles } from '../snapshots/snapshots.ts';
 import { startTask, withTask } from '../tasks/lifecycle.ts';
 import { gitOf, labelOf, type Task } from '../tasks/task.ts';
 import { chooseStart } from '../workspace/base.ts';
@@ -29,9 +31,9 @@ async function requireWorkInBase(app: App, task: Task, { caller }: Call): Promis
     const landed = app.landings.get(earlier.id)?.landedAs;
     const commit = landed ?? localBranch(branches, earlier.branch ?? '')?.commit;
     const isCommitted = !commit || !(await countUnlanded(git, commit, [start.commit]));
-    if (!landed) await app.changeCounter.now(earlier);
-    // Uncommitted files are work too. A squashed branch still differs from its fork point, and has none of those.
-    const hasLooseWork = !landed && !!earlier.changes?.files && (!commit || commit === earlier.startCommit);
+    const hasLooseWork = hasFiles(earlier)
+      ? !landed && (await scanWorktree(git.at(earlier.worktree ?? ''))).entries.length > 0
+      : !commit && !!earlier.changes?.files;
     if (!isCommitted || hasLooseWork) throw new MissingWork(`${start.base} lacks the work of ${labelOf(earlier)}`);
   }
 }

@@ -34,8 +34,10 @@ export class Family<T extends Member> {
 
   /** The task, then each epic above it. */
   lineOf(task: T): T[] {
-    const parent = this.parentOf(task);
-    return parent ? [task, ...this.lineOf(parent)] : [task];
+    const line: T[] = [];
+    // A restored epic can close a loop that was made while it was away.
+    for (let one: T | undefined = task; one && !line.includes(one); one = this.parentOf(one)) line.push(one);
+    return line;
   }
 
   /** Those that it was told to follow, or else every earlier subtask of its epic. */

@@ -126,7 +126,10 @@ export const reviewViewOperations = {
   'review viewed': operation({
     ...FOR_VIEWS,
     summary: 'Mark files as viewed, or as not',
-    input: placeInput.extend({ files: z.array(change.extend({ base: blob })), isViewed: z.boolean() }),
+    input: placeInput.extend({
+      files: z.array(change.extend({ base: blob, version: z.string() })),
+      isViewed: z.boolean(),
+    }),
     async run(app, input, { caller }) {
       await markViewed(app, await resolveSubject(app, input, caller), input.files, input.isViewed);
     },

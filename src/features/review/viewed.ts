@@ -12,13 +12,14 @@ function replaceMarks(app: App, subject: Subject, paths: string[], marks: Mark[]
   }));
 }
 
-/** `to` is what was on screen. Where it has no blob, the file is taken as it is now. */
+/** `to` is what was on screen. A file that was only listed is marked if it is still as it was then. */
 export async function markViewed(
   app: App,
   subject: Subject,
-  files: (Change & { base: string | null })[],
+  listed: (Change & Pick<FileChange, 'base' | 'version'>)[],
   isViewed: boolean,
 ): Promise<void> {
+  const files = listed.filter((file) => file.to?.blob || describe(subject, file, 'changes').version === file.version);
   const sides = isViewed ? await subject.blobs.resolve(files) : [];
   const marks = isViewed ? files.map(({ path, base }, index) => ({ path, base, seen: sides[index] ?? null })) : [];
   const paths = files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
