@@ -1,5 +1,5 @@
 import { BOLD, DIM, joined, type Line, lineWidth, span } from '../../core/styled.ts';
-import { VIEW_KEYS, type ViewAction } from '../../core/view-keys.ts';
+import { VIEW_KEYS, type ViewAction, type ViewName } from '../../core/view-keys.ts';
 import type { Handler, View } from './view.ts';
 
 export type Remaps = Record<string, Record<string, string[] | undefined> | undefined>;
@@ -9,17 +9,27 @@ export interface Binding extends ViewAction {
   run: Handler;
 }
 
-/** A view's actions with their handlers and keys. A key that the user gave to one action is taken from the others. */
-export function bindingsOf(view: View, remaps: Remaps, shared: Record<string, Handler>): Binding[] {
-  const handlers: Record<string, Handler> = { ...shared, ...view.handlers };
-  const own = remaps[view.name] ?? {};
+/** A key that the user gave to one action is taken from the others. */
+export function keysOf(view: ViewName, action: string, remaps: Remaps): string[] {
+  const own = remaps[view];
+  const usual = (VIEW_KEYS[view] as Record<string, ViewAction>)[action]?.keys ?? [];
+  if (!own) return usual;
   const moved = Object.values(own).flat();
-  return Object.entries<ViewAction>(VIEW_KEYS[view.name]).map(([name, action]) => ({
-    ...action,
-    name,
-    keys: own[name] ?? action.keys.filter((key) => !moved.includes(key)),
-    run: handlers[name] as Handler,
-  }));
+  return own[action] ?? usual.filter((key) => !moved.includes(key));
+}
+
+/** A view's actions with their handlers and keys. */
+export function bindingsOf(view: View, remaps: Remaps, shared: Record<string, Handler>): Binding[] {
+  const handlers: Record<string, Handler> = view.handlers;
+  return Object.entries<ViewAction>(VIEW_KEYS[view.name]).map(([name, { label, footer }]) => {
+    return {
+      name,
+      label,
+      footer,
+      keys: keysOf(view.name, name, remaps),
+      run: (handlers[name] ?? shared[name]) as Handler,
+    };
+  });
 }
 
 const KEY_LABELS: Record<string, string> = {

@@ -4,7 +4,7 @@ import { BoughError, messageOf } from '../../core/errors.ts';
 import { COLORS, type Line, type Style, span } from '../../core/styled.ts';
 import { wrap } from '../../core/text.ts';
 import type { Client } from '../../features/operations.ts';
-import { type Binding, bindingsOf, footerLine, keyLabel, type Remaps } from './bindings.ts';
+import { type Binding, bindingsOf, footerLine, keyLabel, keysOf, type Remaps } from './bindings.ts';
 import { Display } from './display.ts';
 import { editField } from './editor.ts';
 import { helpSheet } from './help.ts';
@@ -101,7 +101,7 @@ export class Frame implements Host {
   }
 
   keyFor(action: string): string {
-    return keyLabel((this.view && this.bindings(this.view).find(({ name }) => name === action)?.keys[0]) ?? ':');
+    return keyLabel((this.view && keysOf(this.view.name, action, this.remaps)[0]) ?? ':');
   }
 
   flash(text: string): void {

@@ -1,5 +1,4 @@
 import { BoughError, messageOf } from '../../core/errors.ts';
-import { PERMISSION_MODES } from '../../core/model.ts';
 import { COLORS, DIM, type Line, span } from '../../core/styled.ts';
 import { OVERLAPS } from '../../features/automations/automation.ts';
 import type { Input, Result } from '../../features/operations.ts';
@@ -8,6 +7,7 @@ import { cycleStep, Option } from '../kit/option.ts';
 import { rule, withPrompt } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Host, View } from '../kit/view.ts';
+import { startOptions } from './start-options.ts';
 
 type Choices = Result<'new choices'> & { zones: Result<'auto zones'> };
 type Field = Option<Choices>;
@@ -17,6 +17,7 @@ const SCHEDULES = ['0 9 * * 1-5', '@hourly', '@daily', '@weekly', '*/30 * * * *'
 function formFields(): Record<Exclude<keyof Input<'auto add'>, 'prompt'>, Field> {
   const option = (label: string, offers: (choices: Choices) => readonly string[], fallback: Field['fallback']): Field =>
     new Option(label, offers, fallback);
+  const { mode: permissionMode, ...start } = startOptions<Choices>();
   return {
     name: option(
       'Name',
@@ -38,31 +39,8 @@ function formFields(): Record<Exclude<keyof Input<'auto add'>, 'prompt'>, Field>
       () => OVERLAPS,
       () => 'skip',
     ),
-    project: option(
-      'Project',
-      ({ projects }) => projects,
-      ({ project }) => project ?? 'the path of a repository',
-    ),
-    base: option(
-      'Base',
-      ({ branches }) => branches,
-      ({ defaults }) => defaults.base,
-    ),
-    agent: option(
-      'Agent',
-      ({ agents }) => agents,
-      ({ defaults }) => defaults.agent,
-    ),
-    model: option(
-      'Model',
-      ({ models }) => models,
-      ({ defaults }) => defaults.model,
-    ),
-    permissionMode: option(
-      'Permissions',
-      () => PERMISSION_MODES,
-      ({ defaults }) => defaults.permissionMode,
-    ),
+    ...start,
+    permissionMode,
   };
 }
 

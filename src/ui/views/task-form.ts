@@ -1,5 +1,5 @@
 import { BoughError } from '../../core/errors.ts';
-import { PERMISSION_MODES, type PermissionMode, TAGS, type Tag, type TaskSummary } from '../../core/model.ts';
+import { type PermissionMode, TAGS, type Tag, type TaskSummary } from '../../core/model.ts';
 import { fit, type Line } from '../../core/styled.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Result } from '../../features/operations.ts';
@@ -8,6 +8,7 @@ import { cycleStep, Option } from '../kit/option.ts';
 import { rule, withPrompt } from '../kit/sheets.ts';
 import { TextField } from '../kit/text-field.ts';
 import type { Handler, Host, Picture, Size, View } from '../kit/view.ts';
+import { startOptions } from './start-options.ts';
 
 type Choices = Result<'new choices'> & { tasks: TaskSummary[] };
 type Field = Option<Choices>;
@@ -32,31 +33,7 @@ function makeOptions() {
       () => fallback,
     );
   return {
-    project: option(
-      'Project',
-      ({ projects }) => projects,
-      ({ project }) => project ?? 'the path of a repository',
-    ),
-    base: option(
-      'Base',
-      ({ branches }) => branches,
-      ({ defaults }) => defaults.base,
-    ),
-    agent: option(
-      'Agent',
-      ({ agents }) => agents,
-      ({ defaults }) => defaults.agent,
-    ),
-    model: option(
-      'Model',
-      ({ models }) => models,
-      ({ defaults }) => defaults.model,
-    ),
-    mode: option(
-      'Permissions',
-      () => PERMISSION_MODES,
-      ({ defaults }) => defaults.permissionMode,
-    ),
+    ...startOptions<Choices>(),
     attempts: plain('Attempts', '1', ['1', '2', '3', '4']),
     title: plain('Title', 'from the prompt'),
     tag: plain('Tag', 'none', ['none', ...TAGS]),
