@@ -69,7 +69,7 @@ function exchange(paths: Paths, line: string, options: RequestOptions): Promise<
 }
 
 /** The heap stays small as it goes, so V8 need not compact it whenever the daemon goes idle. See `daemon/memory.ts`. */
-const DAEMON_FLAGS = ['--max-semi-space-size=4', '--no-memory-reducer', '--expose-gc'];
+const DAEMON_FLAGS = ['--optimize-for-size', '--no-memory-reducer', '--expose-gc'];
 
 /** Resolves once a daemon is serving: this one, or another that won the lock. */
 function startDaemon({ env }: Caller): Promise<void> {
