@@ -124,7 +124,11 @@ describe('a running task', () => {
     expect(await isAlive(pid)).toBe(true);
 
     const waiting = world.bough(['wait', '1', '--until', 'working']);
-    expect(await world.json(['stop', '1'])).toMatchObject({ activity: 'stopped', pane: puppet.task.pane });
+    expect(await world.json(['stop', '1'])).toMatchObject({
+      activity: 'stopped',
+      exitCode: null,
+      pane: puppet.task.pane,
+    });
     expect(await isAlive(pid)).toBe(false);
     expectRefusal(await waiting, 1, /Gave up.* is stopped/);
     expectRefusal(await world.bough(['wait', '1', '--until', 'idle']), 1, /Gave up.* is stopped/);

@@ -61,7 +61,8 @@ export function summarise(app: App, task: Task): TaskSummary {
     ...{ access: task.access, ...messagingOf(app, task) },
     subagents: status.subagents.length,
     backgroundShells: status.backgroundShells,
-    ...{ contextUsed, changes, exitCode: status.exitCode, createdAt, missing, lost },
+    // How an agent exits when bough ends it is no failure of its own.
+    ...{ contextUsed, changes, exitCode: status.stopping ? null : status.exitCode, createdAt, missing, lost },
     setup: task.setup && { ...task.setup, log: logOf(app, task, 'setup') },
     landing: landing ? summariseLanding(app, landing) : null,
     services: servicesOf(app, task),
