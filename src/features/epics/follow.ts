@@ -39,7 +39,6 @@ function moveEpic(app: App, epic: Task, subtasks: Task[]): void {
   }
   app.tasks.update(epic, { stage: 'review', unseen: true });
   app.changeCounter.soon(epic);
-  if (!app.settings.user().notifications.when.includes('finished')) return;
   app.background(
     'Notifying',
     notifyOfTask(app, epic, 'finished', `Ready for review: ${plural(subtasks.length, 'subtask')} done`),

@@ -3,6 +3,7 @@ import { constants } from 'node:fs';
 import { lstat, open, readlink, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { hasCode } from '../../core/errors.ts';
+import { isBinary } from '../../drivers/git/diff.ts';
 import { onDisk, type RawPath } from '../../drivers/git/git.ts';
 
 export type FileContent =
@@ -14,7 +15,6 @@ export type FileContent =
 
 const MAX_READ_BYTES = 2 * 1024 * 1024;
 /** As far as git looks for a NUL. */
-const SNIFFED_BYTES = 8000;
 
 async function hasNoLinks(path: RawPath): Promise<boolean> {
   return (await realpath(Buffer.from(path, 'latin1'), 'latin1')) === path;
@@ -27,7 +27,7 @@ async function readStart(file: Buffer): Promise<FileContent> {
     const { size } = await handle.stat();
     const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(Math.min(size, MAX_READ_BYTES)));
     const read = buffer.subarray(0, bytesRead);
-    if (read.subarray(0, SNIFFED_BYTES).includes(0)) return { kind: 'binary', size };
+    if (isBinary(read)) return { kind: 'binary', size };
     const isCut = size > MAX_READ_BYTES;
     const wholeLines = isCut ? read.subarray(0, read.lastIndexOf('\n') + 1) : read;
     // Half a line is dropped, unless it is most of what there is.

@@ -7,8 +7,8 @@ import { checkoutsOf, requireRoom } from '../../drivers/git/move-branch.ts';
 import { carrierOf, writeTrees } from '../../drivers/git/pending.ts';
 import type { App } from '../app.ts';
 import { projectOf } from '../projects/project.ts';
+import { isOccupied } from '../scheduling/holds.ts';
 import { logOf } from '../setup/steps.ts';
-import { isMidTurn } from '../snapshots/rewind.ts';
 import { withTask } from '../tasks/lifecycle.ts';
 import { gitOf, type Task } from '../tasks/task.ts';
 import { buildCommit } from './build.ts';
@@ -27,10 +27,6 @@ import {
 
 const MAX_ROUNDS = 5;
 
-export function isAgentBusy(task: Task): boolean {
-  return isMidTurn(task) || task.status.activity === 'starting';
-}
-
 export async function captureWork(git: Git, survey: Pick<Survey, 'head' | 'entries' | 'leftOut'>): Promise<Work> {
   const { head, entries, leftOut } = survey;
   const { staged, tree } = await writeTrees(git, entries, leftOut);
@@ -44,7 +40,7 @@ export async function attemptLanding(app: App, task: Task, landing: Landing, cal
   for (let round = 0; round < MAX_ROUNDS; round++) {
     app.landings.update(landing, { delivery: null });
     app.drainSpool();
-    if (isAgentBusy(task) || (await tryOnce(app, task, landing, call))) return;
+    if (isOccupied(task) || (await tryOnce(app, task, landing, call))) return;
   }
   throw new BoughError(`${landing.base} or the task moved while it was verified, ${MAX_ROUNDS} times; try again.`);
 }
@@ -78,7 +74,7 @@ async function tryOnce(app: App, task: Task, landing: Landing, call: Call): Prom
     await prepareDelivery(app, task, delivery, call);
     app.drainSpool();
     call.signal.throwIfAborted();
-    if (isAgentBusy(task)) return false;
+    if (isOccupied(task)) return false;
     app.durably(() => app.landings.update(landing, { delivery, detail: `Updating ${target.base}` }));
     // As when they were copied in, so that they never count as the task's work.
     for (const path of survey.leftOut) excludeLocally(git.directory, readable(path));

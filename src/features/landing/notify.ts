@@ -11,7 +11,6 @@ export function followLandingFailures(app: App): void {
   landingEnded.on(({ task, landing }) => {
     if (landing.state !== 'failed' || [...awaited].some((ids) => ids.includes(task.id))) return;
     app.tasks.update(task, { unseen: true });
-    if (!app.settings.user().notifications.when.includes('error')) return;
     app.background('Notifying', notifyOfTask(app, task, 'error', `Not landed: ${excerpt(landing.detail, 200)}`));
   });
 }

@@ -8,9 +8,9 @@ import { readable } from '../../drivers/git/git.ts';
 import { type App, operation } from '../app.ts';
 import { fields } from '../fields.ts';
 import { projectOf } from '../projects/project.ts';
+import { isOccupied } from '../scheduling/holds.ts';
 import { endOfLog } from '../setup/steps.ts';
 import { gitOf, labelOf, resolveTask, type Task } from '../tasks/task.ts';
-import { isAgentBusy } from './attempt.ts';
 import { landingInput } from './input.ts';
 import { type Landing, summariseLanding } from './landing.ts';
 import { awaited } from './notify.ts';
@@ -50,7 +50,7 @@ export const landingOperations = {
       const [git, options] = [gitOf(app, task, caller), optionsFor(app, task, request)];
       const target = await findTarget(app, task, git, options.onto);
       const verify = await verifySteps(app, task, git, target.onto);
-      const isWaiting = isAgentBusy(task);
+      const isWaiting = isOccupied(task);
       // An agent at work may be in the middle of a rebase.
       const survey = await surveyWork(task, git, target, options).catch((error) => {
         if (isWaiting) return { head: '', entries: [], leftOut: [], held: [], commits: [] };

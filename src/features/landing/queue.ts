@@ -6,8 +6,9 @@ import type { App } from '../app.ts';
 import { ownCall } from '../calls.ts';
 import { unfinishedSubtasks } from '../epics/family.ts';
 import { configOf } from '../projects/project.ts';
+import { isOccupied } from '../scheduling/holds.ts';
 import { gitOf, labelOf, type Task } from '../tasks/task.ts';
-import { attemptLanding, isAgentBusy } from './attempt.ts';
+import { attemptLanding } from './attempt.ts';
 import { handToAgent } from './fix.ts';
 import { endLanding, type Landing, type LandingOptions, Setback, summariseLanding } from './landing.ts';
 import { findTarget, requireBranch, verifySteps } from './plan.ts';
@@ -111,7 +112,7 @@ async function run(app: App, task: Task, landing: Landing, signal: AbortSignal):
 function isReady(app: App, task: Task, landing: Landing): boolean {
   if (landing.delivery) return true;
   const { hasHooks, sessionId, wasInterrupted, outcome } = task.status;
-  if (isAgentBusy(task)) {
+  if (isOccupied(task)) {
     const detail = `Waiting for its agent to ${hasHooks || sessionId ? 'finish' : `exit, or for bough stop ${task.id}`}`;
     if (landing.state !== 'fixing') app.landings.update(landing, { state: 'waiting', detail });
     return false;

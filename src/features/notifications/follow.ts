@@ -32,7 +32,7 @@ export function followOutcomes(app: App): void {
 
 async function notify(app: App, task: Task): Promise<void> {
   const kind = task.status.outcome;
-  if (!kind || !app.tasks.get(task.id) || !app.settings.user().notifications.when.includes(kind)) return;
+  if (!kind || !app.tasks.get(task.id)) return;
   if (app.servers.isWatched(app.servers.agentPane(task))) return;
   // Its epic says when there is something to look at.
   if (
@@ -53,6 +53,7 @@ async function notify(app: App, task: Task): Promise<void> {
 }
 
 export async function notifyOfTask(app: App, task: Task, kind: NotificationKind, body: string): Promise<void> {
+  if (!app.settings.user().notifications.when.includes(kind)) return;
   const { title, project } = summarise(app, task);
   const attempts = await deliver(app, {
     kind,

@@ -32,8 +32,7 @@ export function reportProblem(app: App, task: Task, text: string): void {
   const problem = excerpt(text, 300);
   if (task.problem === problem || !app.tasks.get(task.id)) return;
   app.tasks.update(task, { problem, unseen: true });
-  if (app.settings.user().notifications.when.includes('error'))
-    app.background('Notifying', notifyOfTask(app, task, 'error', problem));
+  app.background('Notifying', notifyOfTask(app, task, 'error', problem));
 }
 
 async function begin(app: App, task: Task, call: Call, isForced: boolean = false): Promise<void> {
